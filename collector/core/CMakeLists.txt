@@ -1,0 +1,1 @@
+hangsight_library(core)

@@ -1,0 +1,3 @@
+hangsight_library(os USES hangsight_core)
+target_compile_definitions(hangsight_os PRIVATE
+  HANGSIGHT_PRIVATE_DIR="${HANGSIGHT_PRIVATE_DIR}" HANGSIGHT_VERSION="${PROJECT_VERSION}")

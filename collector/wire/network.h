@@ -1,0 +1,30 @@
+// Links over TLS, with MUNGE to say who is there.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "hangsight/result.h"
+#include "wire/link.h"
+
+namespace hangsight {
+
+struct ServerAddress {
+  std::string host;
+  std::uint16_t port = 0;
+  std::string munge_socket;  // empty for MUNGE's own
+  std::uint32_t uid = 0;     // that the server must have
+};
+
+// Peers for which `trusted(uid)` holds get the large limits on messages and connections.
+Result<Subscription> listen(Loop& loop, const ServerAddress& address,
+                            std::function<bool(std::uint32_t)> trusted, LinkHandlers handlers);
+
+// Keeps one link to the server, and dials again whenever it is lost.
+[[nodiscard]] Subscription dial(Loop& loop, const ServerAddress& address, LinkHandlers handlers);
+
+// Connects, sends one message, and blocks until one comes back.
+Result<Message> exchange(const ServerAddress& address, const Message& question, Duration deadline);
+
+}  // namespace hangsight

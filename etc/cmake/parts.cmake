@@ -1,0 +1,21 @@
+# Adds each of the given folders that has a CMakeLists.txt.
+function(hangsight_add_folders)
+  foreach(folder IN LISTS ARGN)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+# The library hangsight_NAME, from the files that match SOURCES (all .cpp files below this folder by default).
+function(hangsight_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  if(arg_SOURCES)
+    file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  endif()
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(hangsight_${name} STATIC ${sources})
+  target_link_libraries(hangsight_${name} PUBLIC hangsight_base ${arg_USES})
+endfunction()

@@ -1,0 +1,1 @@
+hangsight_add_folders(spank probe)
