@@ -6,6 +6,7 @@
 #include <string>
 
 #include "hangsight/result.h"
+#include "wire/limits.h"
 #include "wire/link.h"
 
 namespace hangsight {
@@ -18,11 +19,15 @@ struct ServerAddress {
 };
 
 // Peers for which `trusted(uid)` holds get the large limits on messages and connections.
+// It listens on every address, unless the host is localhost or a loopback address. It raises the process's
+// limit on descriptors as far as it may.
 Result<Subscription> listen(Loop& loop, const ServerAddress& address,
-                            std::function<bool(std::uint32_t)> trusted, LinkHandlers handlers);
+                            std::function<bool(std::uint32_t)> trusted, LinkHandlers handlers,
+                            const WireLimits& limits = {});
 
 // Keeps one link to the server, and dials again whenever it is lost.
-[[nodiscard]] Subscription dial(Loop& loop, const ServerAddress& address, LinkHandlers handlers);
+[[nodiscard]] Subscription dial(Loop& loop, const ServerAddress& address, LinkHandlers handlers,
+                                const WireLimits& limits = {});
 
 // Connects, sends one message, and blocks until one comes back.
 Result<Message> exchange(const ServerAddress& address, const Message& question, Duration deadline);
