@@ -15,6 +15,9 @@ Result<Settings> parse_settings(std::string_view text, const std::string& file_n
 // missing.
 Result<Settings> load_settings(const std::string& path);
 
+// PREFIX/etc/hangsight/hangsight.conf, or /etc/hangsight/hangsight.conf for the prefix /usr.
+std::string installed_settings_file(const std::string& prefix);
+
 // Replaces %n.
 std::string for_node(std::string_view pattern, std::string_view node);
 

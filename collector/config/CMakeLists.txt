@@ -1,0 +1,1 @@
+hangsight_library(config USES hangsight_core hangsight_os)
