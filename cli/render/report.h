@@ -1,24 +1,27 @@
 // The report that a user reads in a terminal.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 
 #include "core/report.h"
+#include "render/sheet.h"
 
 namespace hangsight {
 
-// How text is laid out. The default suits a file or a pipe.
-struct Layout {
-  bool colour = false;
-  std::optional<std::size_t> width;  // with none, sentences are not wrapped, so that grep finds them whole
+// What to show beyond the first screen.
+struct Depth {
+  std::optional<RankSet> only;  // limits the sections to these ranks
+  bool ranks = false;
+  bool stacks = false;
+  bool communicators = false;
+  bool messages = false;
+  bool calls = false;
+  bool nodes = false;
+  bool output = false;
 };
 
-// The layout that suits standard output.
-Layout output_layout();
-
-// The verdict and the evidence for it, on one screen at any size of job.
-std::string report_text(const Report& report, const Layout& layout = {});
+// The verdict and the evidence for it: with no depth, on one screen at any size of job.
+std::string report_text(const Report& report, const Layout& layout = {}, const Depth& depth = {});
 
 }  // namespace hangsight
