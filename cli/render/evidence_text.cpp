@@ -38,18 +38,22 @@ std::string thread_text(const Thread& thread) {
 }
 
 void add_mpi_lines(Lines& lines, const MpiState& mpi, const ObjectLabels& labels) {
-  lines.push_back(fmt::format("{}, {}, thread level {}", mpi.library, name_of(mpi.phase), name_of(mpi.level)));
+  lines.push_back(
+      fmt::format("{}, {}, thread level {}", mpi.library, name_of(mpi.phase), name_of(mpi.level)));
   for (const ThreadCall& call : mpi.calls) {
     lines.push_back(fmt::format("thread {}: {}", call.thread, describe(call, labels)));
   }
   if (const auto& error = mpi.error) {
-    lines.push_back(fmt::format("{} failed with {}: {}", describe(error->operation, labels), error->error_class, error->text));
+    lines.push_back(fmt::format("{} failed with {}: {}", describe(error->operation, labels),
+                                error->error_class, error->text));
   }
   if (const auto& fatal = mpi.fatal_signal) {
-    const std::string cause = fatal->from_outside ? "from another process" : fmt::format("at address {:#x}", fatal->address);
+    const std::string cause =
+        fatal->from_outside ? "from another process" : fmt::format("at address {:#x}", fatal->address);
     lines.push_back(fmt::format("thread {} got {} {}", fatal->thread, signal_name(fatal->number), cause));
   }
-  if (!mpi.overflows.empty()) lines.push_back(fmt::format("the probe had no room for all {}", listed(mpi.overflows, 5)));
+  if (!mpi.overflows.empty())
+    lines.push_back(fmt::format("the probe had no room for all {}", listed(mpi.overflows, 5)));
 }
 
 Lines process_lines(const Process& process, const ObjectLabels& labels) {
@@ -59,7 +63,8 @@ Lines process_lines(const Process& process, const ObjectLabels& labels) {
   for (const Thread& thread : process.threads) lines.push_back(thread_text(thread));
   if (process.tracer) lines.push_back(fmt::format("traced by pid {}", *process.tracer));
   if (!process.death) {
-    const std::string mpi = process.mpi ? fmt::format("no MPI operation for {}, ", clock_text(process.mpi_quiet)) : "";
+    const std::string mpi =
+        process.mpi ? fmt::format("no MPI operation for {}, ", clock_text(process.mpi_quiet)) : "";
     lines.push_back(fmt::format("{}no output or file I/O for {}", mpi, clock_text(process.io_quiet)));
   }
   return lines;
@@ -68,13 +73,16 @@ Lines process_lines(const Process& process, const ObjectLabels& labels) {
 Lines ledger_lines(const Ledger& ledger, const std::vector<Stack>& stacks) {
   std::string totals = fmt::format("{} live, peak {}", figure(ledger.live()), figure(ledger.peak));
   if (ledger.limit) totals += ", limit " + figure(*ledger.limit);
-  totals += fmt::format("; {} made, {} freed, {} MPI_COMM_NULL", figure(ledger.created), figure(ledger.freed), figure(ledger.nulls));
-  if (ledger.unknown_frees > 0) totals += fmt::format(", {} of unknown handles", counted(ledger.unknown_frees, "free"));
+  totals += fmt::format("; {} made, {} freed, {} MPI_COMM_NULL", figure(ledger.created), figure(ledger.freed),
+                        figure(ledger.nulls));
+  if (ledger.unknown_frees > 0)
+    totals += fmt::format(", {} of unknown handles", counted(ledger.unknown_frees, "free"));
   Lines lines{totals};
   for (const CreationSite& site : ledger.sites) {
     const std::string where = site.stack && *site.stack < stacks.size() ? where_in(stacks[*site.stack]) : "";
-    lines.push_back(fmt::format("{}{}{}: {} made, {} freed, {} MPI_COMM_NULL", site.call, where.empty() ? "" : " in ", where,
-                                figure(site.created), figure(site.freed), figure(site.nulls)));
+    lines.push_back(fmt::format("{}{}{}: {} made, {} freed, {} MPI_COMM_NULL", site.call,
+                                where.empty() ? "" : " in ", where, figure(site.created), figure(site.freed),
+                                figure(site.nulls)));
   }
   return lines;
 }
@@ -85,7 +93,8 @@ Lines message_lines(const MpiState& mpi, const ObjectLabels& labels) {
     if (call.operation.to || call.operation.from) lines.push_back("in " + describe(call, labels));
   }
   for (const Operation& request : mpi.pending) {
-    const std::string size = request.bytes ? ", " + counted(static_cast<std::size_t>(*request.bytes), "byte") : "";
+    const std::string size =
+        request.bytes ? ", " + counted(static_cast<std::size_t>(*request.bytes), "byte") : "";
     lines.push_back(fmt::format("pending {}{}", describe(request, labels), size));
   }
   for (const Operation& lock : mpi.locks) lines.push_back("holds " + describe(lock, labels));
@@ -99,21 +108,24 @@ Lines message_lines(const MpiState& mpi, const ObjectLabels& labels) {
 Lines call_lines(const MpiState& mpi, const ObjectLabels& labels) {
   Lines lines;
   for (const Operation& call : mpi.recent) {
-    lines.push_back(describe(call, labels) + (call.repeats > 1 ? fmt::format(", {}", counted(call.repeats, "time")) : ""));
+    lines.push_back(describe(call, labels) +
+                    (call.repeats > 1 ? fmt::format(", {}", counted(call.repeats, "time")) : ""));
   }
   for (const ThreadCall& call : mpi.calls) lines.push_back("now: " + describe(call, labels));
   return lines;
 }
 
 Lines node_lines(const NodeEvidence& node) {
-  std::string facts = fmt::format("{} MiB of memory available, {} since boot", figure(node.available_memory_kb / 1024),
-                                  counted(node.oom_kills, "OOM kill"));
+  std::string facts =
+      fmt::format("{} MiB of memory available, {} since boot", figure(node.available_memory_kb / 1024),
+                  counted(node.oom_kills, "OOM kill"));
   if (node.memory_pressure) facts += fmt::format(", memory pressure {:.1f}%", *node.memory_pressure);
   if (node.io_pressure) facts += fmt::format(", I/O pressure {:.1f}%", *node.io_pressure);
   Lines lines{facts};
   for (const FabricPort& port : node.ports) {
-    lines.push_back(fmt::format("port {} is {}, {}, with {} and {}", port.name, port.state, port.moving ? "moving data" : "still",
-                                counted(port.errors, "error"), counted(port.link_downs, "link drop")));
+    lines.push_back(fmt::format("port {} is {}, {}, with {} and {}", port.name, port.state,
+                                port.moving ? "moving data" : "still", counted(port.errors, "error"),
+                                counted(port.link_downs, "link drop")));
   }
   return lines;
 }
@@ -125,7 +137,8 @@ void write_block(Sheet& sheet, const std::string& title, const Lines& lines) {
 
 }  // namespace
 
-void Evidence::write_by_rank(Sheet& sheet, std::string_view title, const std::function<Lines(const MpiState&)>& lines_of) const {
+void Evidence::write_by_rank(Sheet& sheet, std::string_view title,
+                             const std::function<Lines(const MpiState&)>& lines_of) const {
   std::map<Lines, RankSet> groups;
   std::vector<decltype(groups)::const_iterator> in_order;
   for (const Process& process : snapshot_.processes) {
@@ -148,18 +161,22 @@ void Evidence::write_ranks(Sheet& sheet) const {
   for (const Process& process : snapshot_.processes) {
     if (!chosen(process)) continue;
     write_block(sheet,
-                fmt::format("rank {} on {}, {} {}, {}", process.rank, process.node, process.principal ? "pid" : "also pid",
-                            process.pid, process.executable),
+                fmt::format("rank {} on {}, {} {}, {}", process.rank, process.node,
+                            process.principal ? "pid" : "also pid", process.pid, process.executable),
                 process_lines(process, labels_));
   }
-  if (std::ranges::none_of(snapshot_.processes, [&](const Process& process) { return chosen(process); })) write_nothing(sheet);
+  if (std::ranges::none_of(snapshot_.processes, [&](const Process& process) { return chosen(process); }))
+    write_nothing(sheet);
 }
 
 void Evidence::write_communicators(Sheet& sheet) const {
-  std::vector<Spans> rows{{{"NAME", Ink::faint}, {"RANKS", Ink::faint}, {"MADE BY", Ink::faint}, {"COLLECTIVES", Ink::faint}}};
+  std::vector<Spans> rows{
+      {{"NAME", Ink::faint}, {"RANKS", Ink::faint}, {"MADE BY", Ink::faint}, {"COLLECTIVES", Ink::faint}}};
   for (const SharedObject& object : shared_objects(snapshot_, labels_)) {
     if (only_ && !only_->overlaps(object.members)) continue;
-    rows.push_back({{object.label}, {object.members.brief()}, {object.origin},
+    rows.push_back({{object.label},
+                    {object.members.brief()},
+                    {object.origin},
                     {object.collectives, object.uneven ? Ink::warning : Ink::plain}});
   }
   sheet.heading("Communicators, windows and files");
@@ -168,7 +185,8 @@ void Evidence::write_communicators(Sheet& sheet) const {
   } else {
     write_nothing(sheet);
   }
-  write_by_rank(sheet, "Communicator ledger", [&](const MpiState& mpi) { return ledger_lines(mpi.ledger, snapshot_.stacks); });
+  write_by_rank(sheet, "Communicator ledger",
+                [&](const MpiState& mpi) { return ledger_lines(mpi.ledger, snapshot_.stacks); });
 }
 
 void Evidence::write_messages(Sheet& sheet) const {
@@ -176,7 +194,8 @@ void Evidence::write_messages(Sheet& sheet) const {
 }
 
 void Evidence::write_calls(Sheet& sheet) const {
-  write_by_rank(sheet, "Recent calls, oldest first", [&](const MpiState& mpi) { return call_lines(mpi, labels_); });
+  write_by_rank(sheet, "Recent calls, oldest first",
+                [&](const MpiState& mpi) { return call_lines(mpi, labels_); });
 }
 
 void Evidence::write_nodes(Sheet& sheet) const {
@@ -188,11 +207,13 @@ void Evidence::write_nodes(Sheet& sheet) const {
     wanted.insert(process.node);
     if (process.retransmissions == 0) continue;
     nodes[process.node].push_back(fmt::format("rank {} has {} to {}", process.rank,
-                                              counted(process.retransmissions, "TCP retransmission"), listed(process.failing_peers)));
+                                              counted(process.retransmissions, "TCP retransmission"),
+                                              listed(process.failing_peers)));
   }
   for (const LostNode& lost : snapshot_.lost) {
     if (only_ && only_->overlaps(lost.ranks)) wanted.insert(lost.node);
-    nodes[lost.node].push_back(fmt::format("{}, with {}", lost.down ? "is down" : "is not responding", ranks_text(lost.ranks)));
+    nodes[lost.node].push_back(
+        fmt::format("{}, with {}", lost.down ? "is down" : "is not responding", ranks_text(lost.ranks)));
   }
   if (only_) std::erase_if(nodes, [&](const auto& node) { return !wanted.contains(node.first); });
   sheet.heading("Nodes");

@@ -28,7 +28,8 @@ class Evidence {
 
   bool chosen(const Process& process) const { return !only_ || only_->contains(process.rank); }
   // Ranks that have the same lines share them.
-  void write_by_rank(Sheet& sheet, std::string_view title, const std::function<Lines(const MpiState&)>& lines_of) const;
+  void write_by_rank(Sheet& sheet, std::string_view title,
+                     const std::function<Lines(const MpiState&)>& lines_of) const;
 
   const Snapshot& snapshot_;
   std::optional<RankSet> only_;

@@ -52,7 +52,8 @@ std::string folded_stacks(const Snapshot& snapshot, const std::optional<RankSet>
 
 std::string wait_graph_dot(const Incident& incident) {
   const std::vector<Party>& parties = incident.finding.parties;
-  const std::string title = fmt::format("{}, {}: {}", title_of(incident), job_text(incident.job), verdict_of(incident.finding));
+  const std::string title =
+      fmt::format("{}, {}: {}", title_of(incident), job_text(incident.job), verdict_of(incident.finding));
   std::string text = fmt::format(
       "digraph wait_for {{\n"
       "  graph [label=\"{}\", labelloc=t, fontname=\"sans-serif\"];\n"
@@ -60,8 +61,9 @@ std::string wait_graph_dot(const Incident& incident) {
       label_of({title}));
   for (std::size_t i = 0; i < parties.size(); ++i) {
     const Party& party = parties[i];
-    text += fmt::format("  party{} [label=\"{}\"{}];\n", i, label_of({who_of(party), party.doing, party.where}),
-                        party.culprit ? R"(, color="#c62828", fillcolor="#fdecec", penwidth=2)" : "");
+    text +=
+        fmt::format("  party{} [label=\"{}\"{}];\n", i, label_of({who_of(party), party.doing, party.where}),
+                    party.culprit ? R"(, color="#c62828", fillcolor="#fdecec", penwidth=2)" : "");
     for (const std::uint32_t awaited : party.waits_for) {
       if (awaited < parties.size()) text += fmt::format("  party{} -> party{};\n", i, awaited);
     }

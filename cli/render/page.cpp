@@ -57,8 +57,8 @@ Json tree_json(const StackTree& tree) {
   Json rows = Json::array();
   for (const StackNode& node : tree) {
     const std::string aside = node.busy_below.empty() ? source_of(node) : "changing below " + node.busy_below;
-    rows.push_back(Json::array({name_of(node.place.role), tame(node.place.name), tame(aside), node.ranks.text(),
-                                node.ranks.size(), node.culprit, node.children}));
+    rows.push_back(Json::array({name_of(node.place.role), tame(node.place.name), tame(aside),
+                                node.ranks.text(), node.ranks.size(), node.culprit, node.children}));
   }
   return rows;
 }
@@ -72,7 +72,8 @@ Json map_json(const Report& report, const ObjectLabels& labels) {
     for (const MappedRank& rank : ranks) {
       const auto [found, fresh] = index.try_emplace({rank.state, rank.doing}, index.size());
       if (fresh) deeds.push_back(tamed({rank.state, rank.doing}));
-      cells.push_back(Json::array({rank.rank, found->second, report.incident.finding.culprits.contains(rank.rank)}));
+      cells.push_back(
+          Json::array({rank.rank, found->second, report.incident.finding.culprits.contains(rank.rank)}));
     }
     nodes.push_back(Json::array({tame(node), std::move(cells)}));
   }
@@ -82,8 +83,9 @@ Json map_json(const Report& report, const ObjectLabels& labels) {
 Json objects_json(const Snapshot& snapshot, const ObjectLabels& labels) {
   Json list = Json::array();
   for (const SharedObject& object : shared_objects(snapshot, labels)) {
-    list.push_back({{"cells", tamed({object.label, object.members.brief(), object.origin, object.collectives})},
-                    {"uneven", object.uneven}});
+    list.push_back(
+        {{"cells", tamed({object.label, object.members.brief(), object.origin, object.collectives})},
+         {"uneven", object.uneven}});
   }
   return list;
 }
@@ -91,7 +93,8 @@ Json objects_json(const Snapshot& snapshot, const ObjectLabels& labels) {
 Json timeline_json(const Report& report) {
   Json list = Json::array();
   for (const Moment& moment : timeline_of(report)) {
-    list.push_back({{"time", local_time_text(moment.time)}, {"what", tame(moment.what)}, {"fault", moment.fault}});
+    list.push_back(
+        {{"time", local_time_text(moment.time)}, {"what", tame(moment.what)}, {"fault", moment.fault}});
   }
   return list;
 }
@@ -134,7 +137,9 @@ std::string replaced(std::string_view text, char letter, std::string_view replac
   return result;
 }
 
-std::string as_element_text(std::string_view text) { return replaced(replaced(text, '&', "&amp;"), '<', "&lt;"); }
+std::string as_element_text(std::string_view text) {
+  return replaced(replaced(text, '&', "&amp;"), '<', "&lt;");
+}
 
 }  // namespace
 
@@ -148,7 +153,9 @@ std::string report_page(const Report& report) {
     rest.remove_prefix(at + slot.size());
   };
   const Incident& incident = report.incident;
-  fill("{{title}}", as_element_text(tame(fmt::format("{}: {}, {}", title_of(incident), name_of(incident.finding.kind), job_text(incident.job)))));
+  fill("{{title}}",
+       as_element_text(tame(fmt::format("{}: {}, {}", title_of(incident), name_of(incident.finding.kind),
+                                        job_text(incident.job)))));
   fill("{{text}}", as_element_text(report_text(report)));
   fill("{{data}}", replaced(json_text(page_json(report)), '<', "\\u003c"));
   return page.append(rest);

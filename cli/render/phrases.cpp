@@ -16,7 +16,8 @@ namespace hangsight {
 namespace {
 
 std::string_view done_text(Action action) {
-  return spelt("nothing was done", "the job was requeued", "the job was cancelled", "the hung step was cancelled")
+  return spelt("nothing was done", "the job was requeued", "the job was cancelled",
+               "the hung step was cancelled")
       .at(static_cast<std::size_t>(action));
 }
 
@@ -103,10 +104,12 @@ std::string outcome_of(const Incident& incident) {
   }
   if (std::string deed = deed_of(incident); !deed.empty()) sentences.push_back(as_sentence(std::move(deed)));
   if (incident.action == Action::none && incident.would_have != Action::none) {
-    sentences.push_back(fmt::format("With --hangsight=auto, Hangsight would {}.", to_do_text(incident.would_have)));
+    sentences.push_back(
+        fmt::format("With --hangsight=auto, Hangsight would {}.", to_do_text(incident.would_have)));
   }
   if (incident.action != Action::none && incident.core_hours_saved >= 1.5) {
-    sentences.push_back(fmt::format("That saved up to {} core-hours.", grouped(std::llround(incident.core_hours_saved))));
+    sentences.push_back(
+        fmt::format("That saved up to {} core-hours.", grouped(std::llround(incident.core_hours_saved))));
   }
   return fmt::to_string(fmt::join(sentences, " "));
 }

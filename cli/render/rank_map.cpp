@@ -40,13 +40,15 @@ RankMap rank_map(const Report& report, const ObjectLabels& labels) {
   const Snapshot& snapshot = report.snapshot;
   std::map<Rank, std::pair<std::string_view, MappedRank>> ranks;
   for (const LostNode& lost : snapshot.lost) {
-    for (const Rank rank : lost.ranks.list()) ranks[rank] = {lost.node, {rank, "on a lost node", "its node is lost"}};
+    for (const Rank rank : lost.ranks.list())
+      ranks[rank] = {lost.node, {rank, "on a lost node", "its node is lost"}};
   }
   for (const Process& process : snapshot.processes) {
     if (process.principal) ranks.try_emplace(process.rank, process.node, mapped(process, snapshot, labels));
   }
   for (const Gap& gap : snapshot.gaps) {
-    if (gap.rank) ranks.try_emplace(*gap.rank, gap.node, MappedRank{*gap.rank, "could not be read", gap.reason});
+    if (gap.rank)
+      ranks.try_emplace(*gap.rank, gap.node, MappedRank{*gap.rank, "could not be read", gap.reason});
   }
   RankMap nodes;
   std::map<std::string_view, std::size_t> index;

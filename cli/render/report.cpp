@@ -24,12 +24,13 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 void write_verdict(Sheet& sheet, const Incident& incident) {
   const Finding& finding = incident.finding;
-  const WallTime when = incident.trigger == Trigger::manual ? incident.detected : incident.ended.value_or(incident.detected);
+  const WallTime when =
+      incident.trigger == Trigger::manual ? incident.detected : incident.ended.value_or(incident.detected);
   sheet.sentence({{title_of(incident), Ink::strong},
-                  {fmt::format("  {}  {}  {} {}", job_text(incident.job), extent_of(incident), fate_of(incident),
-                               local_time_text(when))}});
+                  {fmt::format("  {}  {}  {} {}", job_text(incident.job), extent_of(incident),
+                               fate_of(incident), local_time_text(when))}});
   sheet.gap();
-  const Ink ink = finding.kind == Kind::none                    ? Ink::strong
+  const Ink ink = finding.kind == Kind::none                  ? Ink::strong
                   : finding.certainty == Certainty::confirmed ? Ink::alarm
                                                               : Ink::warning;
   sheet.sentence({{verdict_of(finding) + ".", ink}, {" " + finding.summary, Ink::strong}});
@@ -44,7 +45,8 @@ void write_parties(Sheet& sheet, const std::vector<Party>& parties, bool all) {
   for (const Party& party : parties) {
     const bool fits = party.culprit ? ++culprits <= most_culprit_parties : ++others <= most_other_parties;
     if (all || fits) {
-      rows.push_back({{who_of(party), party.culprit ? Ink::alarm : Ink::plain}, {party.doing}, {party.where}});
+      rows.push_back(
+          {{who_of(party), party.culprit ? Ink::alarm : Ink::plain}, {party.doing}, {party.where}});
     } else {
       left_out.add(party.ranks);
     }
@@ -57,11 +59,13 @@ void write_parties(Sheet& sheet, const std::vector<Party>& parties, bool all) {
                Ink::faint}});
 }
 
-void write_list(Sheet& sheet, std::string_view title, const std::vector<std::string>& items, std::size_t most) {
+void write_list(Sheet& sheet, std::string_view title, const std::vector<std::string>& items,
+                std::size_t most) {
   if (items.empty()) return;
   sheet.heading(title);
   for (std::size_t i = 0; i < std::min(items.size(), most); ++i) sheet.sentence({{items[i]}}, 2);
-  if (items.size() > most) sheet.line({{fmt::format("  ... and {} more (--all)", items.size() - most), Ink::faint}});
+  if (items.size() > most)
+    sheet.line({{fmt::format("  ... and {} more (--all)", items.size() - most), Ink::faint}});
 }
 
 // A job that repeats one line while it hangs must not push out the lines before it.
@@ -86,7 +90,8 @@ void write_advice(Sheet& sheet, const Report& report) {
   sheet.gap();
   if (!report.recurrence.empty()) sheet.sentence({{report.recurrence}});
   if (!finding.user_advice.empty()) sheet.sentence({{"Next:", Ink::strong}, {" " + finding.user_advice}});
-  if (!finding.admin_advice.empty()) sheet.sentence({{"For the admin:", Ink::strong}, {" " + finding.admin_advice}});
+  if (!finding.admin_advice.empty())
+    sheet.sentence({{"For the admin:", Ink::strong}, {" " + finding.admin_advice}});
 }
 
 void write_evidence(Sheet& sheet, const Report& report, const Depth& depth) {

@@ -22,7 +22,8 @@ std::vector<Moment> timeline_of(const Report& report) {
     if (first_dead == nullptr || process.death->at < first_dead->death->at) first_dead = &process;
   }
   if (first_dead != nullptr) {
-    moments.push_back({first_dead->death->at, fmt::format("Rank {} {}", first_dead->rank, death_text(*first_dead)), true});
+    moments.push_back(
+        {first_dead->death->at, fmt::format("Rank {} {}", first_dead->rank, death_text(*first_dead)), true});
   }
   moments.push_back({incident.detected, "Evidence captured"});
   if (incident.ended && stalled) {

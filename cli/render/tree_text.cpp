@@ -28,7 +28,8 @@ class Selection {
     for (std::size_t node = 1; node < tree.size(); ++node) {
       if (ends_branch(tree[node])) (tree[node].culprit ? culprits : others).push_back(node);
     }
-    std::ranges::stable_sort(others, std::greater{}, [&](std::size_t node) { return tree[node].ranks.size(); });
+    std::ranges::stable_sort(others, std::greater{},
+                             [&](std::size_t node) { return tree[node].ranks.size(); });
     // Beside the commonest stacks, the rarest is the one to see.
     if (others.size() > most_other_branches) std::swap(others[most_other_branches - 1], others.back());
     keep_first(culprits, most_culprit_branches);
@@ -83,7 +84,8 @@ Spans spans_of(const StackNode& node) {
     case Role::changing: return {{fmt::format("{{{}}}", name), Ink::warning}};
     case Role::mpi:
       if (node.busy_below.empty()) return {{name, Ink::call}};
-      return {{name, Ink::call}, {fmt::format(" {{changing below {}}}", shortened(node.busy_below)), Ink::faint}};
+      return {{name, Ink::call},
+              {fmt::format(" {{changing below {}}}", shortened(node.busy_below)), Ink::faint}};
     default: break;
   }
   Spans spans{{name, node.place.role == Role::inner ? Ink::faint : Ink::plain}};
@@ -180,7 +182,8 @@ void write_brief_tree(Sheet& sheet, const StackTree& tree) {
   const Selection selection(tree);
   TreeWriter(sheet, tree, selection.kept(), true).write();
   if (selection.left_out() == 0) return;
-  sheet.line({{fmt::format("  ... and {} (--stacks)", counted(selection.left_out(), "more stack")), Ink::faint}});
+  sheet.line(
+      {{fmt::format("  ... and {} (--stacks)", counted(selection.left_out(), "more stack")), Ink::faint}});
 }
 
 void write_whole_tree(Sheet& sheet, const StackTree& tree) {

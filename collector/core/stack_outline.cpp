@@ -15,7 +15,8 @@ using Frames = std::span<const Frame>;
 
 Place place_of(const Frame& frame, Role role) {
   if (!frame.function.empty()) return {role, frame.function, true, frame.file, frame.line};
-  return {role, fmt::format("{}+{:#x}", base_name(frame.module), frame.offset), false, frame.file, frame.line};
+  return {role, fmt::format("{}+{:#x}", base_name(frame.module), frame.offset), false, frame.file,
+          frame.line};
 }
 
 bool has_symbol(const Frame& frame) { return !frame.function.empty(); }
@@ -122,7 +123,8 @@ Outline with_python(const Outline& native, const Stack& python) {
   Outline places;
   for (const Frame& frame : python.frames) places.push_back(place_of(frame, Role::user));
   // The interpreter counts as start-up, so what is left of the native stack is what Python called.
-  const auto called = std::ranges::find_if(native, [](const Place& place) { return place.role != Role::inner; });
+  const auto called =
+      std::ranges::find_if(native, [](const Place& place) { return place.role != Role::inner; });
   places.insert(places.end(), called, native.end());
   return places;
 }

@@ -63,7 +63,8 @@ class Tracer {
       traces.push_back(std::move(trace));
     }
     if (traces.empty() && process.principal) {
-      Outline outline = outline_at(std::nullopt, call_of(process, process.mpi ? process.mpi->main_thread : 0));
+      Outline outline =
+          outline_at(std::nullopt, call_of(process, process.mpi ? process.mpi->main_thread : 0));
       outline.push_back(remark(process.death ? "ended, no stack" : "no stack"));
       traces.push_back({process.rank, {std::move(outline)}, true});
     }
@@ -109,7 +110,8 @@ class Tracer {
     };
     const auto& error = process.mpi->error;
     if (error && (every_thread_ || !error->survived)) {
-      add(error->stack, {error->operation.call, true}, error->error_class.empty() ? "failed" : error->error_class);
+      add(error->stack, {error->operation.call, true},
+          error->error_class.empty() ? "failed" : error->error_class);
     }
     if (const auto& fatal = process.mpi->fatal_signal) {
       add(fatal->stack, call_of(process, fatal->thread), signal_name(fatal->number));

@@ -98,7 +98,9 @@ class Merger {
     for (const auto& [call, threads] : insides_) {
       if (!unfold_where_ranks_part(call, threads)) note_what_changes(call, threads);
     }
-    const auto order = [&](std::size_t node) { return std::pair(!tree_[node].culprit, tree_[node].ranks.first()); };
+    const auto order = [&](std::size_t node) {
+      return std::pair(!tree_[node].culprit, tree_[node].ranks.first());
+    };
     for (StackNode& node : tree_) std::ranges::stable_sort(node.children, {}, order);
     return std::move(tree_);
   }
@@ -125,8 +127,8 @@ class Merger {
     return node;
   }
 
-  // Members of one collective differ harmlessly inside it. That matters only when nothing else tells the culprits
-  // from the rest, or any rank from another.
+  // Members of one collective differ harmlessly inside it. That matters only when nothing else tells the
+  // culprits from the rest, or any rank from another.
   bool unfold_where_ranks_part(std::size_t call, const std::vector<Inside>& threads) {
     const auto is_culprit = [&](const Inside& thread) { return culprits_.contains(thread.rank); };
     const bool mixed = std::ranges::any_of(threads, is_culprit) && !std::ranges::all_of(threads, is_culprit);
@@ -143,7 +145,8 @@ class Merger {
     const Inside* shallowest = nullptr;
     for (const Inside& thread : threads) {
       if (!thread.busy || thread.functions.empty()) continue;
-      if (shallowest == nullptr || thread.functions.size() < shallowest->functions.size()) shallowest = &thread;
+      if (shallowest == nullptr || thread.functions.size() < shallowest->functions.size())
+        shallowest = &thread;
     }
     if (shallowest != nullptr) tree_[call].busy_below = shallowest->functions.back();
   }

@@ -15,7 +15,8 @@ namespace hangsight {
 
 struct StackNode {
   Place place;
-  // Stable frames split by line, so that the odd rank shows. Changing ones merge by function, and have several.
+  // Stable frames split by line, so that the odd rank shows. Changing ones merge by function, and have
+  // several.
   std::set<std::uint32_t> lines;
   RankSet ranks;
   bool culprit = false;    // one of the ranks is
@@ -28,12 +29,13 @@ struct StackNode {
 // The first node is the root, which stands for no frame. A node comes after its parent.
 using StackTree = std::vector<StackNode>;
 
-// The threads that take part, from main on, with the inner frames of MPI and the runtime folded away unless they
-// are what sets ranks apart.
+// The threads that take part, from main on, with the inner frames of MPI and the runtime folded away unless
+// they are what sets ranks apart.
 StackTree folded_tree(const Snapshot& snapshot, const RankSet& culprits);
 
 // Every frame of every thread and process.
-StackTree full_tree(const Snapshot& snapshot, const RankSet& culprits, const std::optional<RankSet>& only = {});
+StackTree full_tree(const Snapshot& snapshot, const RankSet& culprits,
+                    const std::optional<RankSet>& only = {});
 
 // "solver.c:12" or "solver.c:12,14"; empty with no debug information.
 std::string source_of(const StackNode& node);
