@@ -1,0 +1,1 @@
+hangsight_test(config LABEL unit USES hangsight_config)

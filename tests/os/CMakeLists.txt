@@ -1,0 +1,1 @@
+hangsight_test(os LABEL integration USES hangsight_os)
