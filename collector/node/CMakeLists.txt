@@ -1,0 +1,1 @@
+hangsight_library(node USES hangsight_os)
