@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/capture_order.h"
@@ -47,12 +48,18 @@ class PageView {
   // Refuses a file that is not sealed, is of the wrong size, or is of an unknown version.
   static Result<PageView> open(Descriptor page);
 
+  // The same from plain bytes, which are copied. What is missing at the end counts as zeroes.
+  static Result<PageView> of_bytes(std::span<const std::byte> bytes);
+
   PageOrigin origin() const;
   PagePulse pulse() const;
   // With at most `most_recent` of the calls that have returned.
   PageContents read(std::size_t most_recent) const;
 
  private:
+  // Takes over a mapping of a whole page.
+  static Result<PageView> adopt(void* mapping);
+
   std::shared_ptr<const void> mapping_;
 };
 

@@ -1,0 +1,1 @@
+hangsight_library(page USES hangsight_core hangsight_os)

@@ -1,0 +1,92 @@
+// Requests, from the call that makes one to the call that completes or frees it.
+#pragma once
+
+#include "operations.h"
+
+namespace hangsight::probe {
+
+// The functions that take a Slot need the TableLock.
+
+inline void require_status(Slot request) {
+  RequestNotes& notes = tables->requests[request];
+  if (!notes.needs_status) ++tables->statuses_needed;
+  notes.needs_status = true;
+}
+
+// Files the current call under the request that it returned. 0 if there is no room.
+inline Slot add_request(const Call& call, Slot object, abi::RequestState state) {
+  const Word handle = handle_at(call.word(Role::request));
+  const Slot slot = tables->requests.insert(handle);
+  if (slot == 0) {
+    page->header.unseen_requests = 1;
+    return 0;
+  }
+  // Partitioned messages match only one another.
+  const bool counted = call.spec.shape != abi::Shape::partitioned;
+  tables->requests[slot] = {.object = object,
+                            .persistent = state == abi::RequestState::inactive,
+                            .sends = counted && call.spec.sends(),
+                            .receives = counted && call.spec.receives()};
+  abi::Request& request = page->requests.rows[slot];
+  request.record = current_call();
+  request.handle = handle;
+  request.serial = ++tables->request_serial;
+  keep_order();
+  request.state = state;
+  page->requests.used = tables->requests.used();
+  return slot;
+}
+
+// The request that had this handle when `serial` was the latest. By now MPI may have given the handle to
+// another thread. Sends that complete at once all share one handle, and any of them will do.
+inline Slot find_request(Word handle, std::uint64_t serial) {
+  return tables->requests.find(handle, [&](Slot slot) { return page->requests.rows[slot].serial <= serial; });
+}
+
+// The row of a request's object, or 0 if that has since been freed and replaced.
+inline Slot object_of(Slot request) {
+  const Slot object = tables->requests[request].object;
+  return page->objects.rows[object].id == page->requests.rows[request].record.on ? object : 0;
+}
+
+inline void drop_request(Slot slot) {
+  page->requests.rows[slot].state = abi::RequestState::vacant;
+  tables->requests.erase(slot);
+}
+
+// Counts a wildcard or a cancelled request. `status` is 0 if there is none to be had.
+void count_by_status(Slot request, Word status);
+
+// For an active request that has completed.
+inline void complete_request(Slot slot, Word status) {
+  const RequestNotes& notes = tables->requests[slot];
+  abi::Request& request = page->requests.rows[slot];
+  if (notes.needs_status) {
+    count_by_status(slot, status);
+  } else if (notes.receives) {
+    ++channel(object_of(slot), request.record.from, request.record.from_tag).received;
+  }
+  if (notes.persistent) {
+    request.state = abi::RequestState::inactive;
+  } else {
+    drop_request(slot);
+  }
+}
+
+inline int starting_call(const Call& call) {
+  const Subject subject = begin_operation(call);
+  if (const int code = run(call, subject)) return code;
+  add_to_history(current_call());
+  const TableLock lock;
+  const Slot slot = add_request(call, subject.object, abi::RequestState::active);
+  if (call.spec.receives() && slot == 0) note_miscount(subject.object);
+  if (call.spec.receives() && slot != 0 && is_wildcard(current_call())) require_status(slot);
+  return 0;
+}
+
+int persistent_call(const Call& call);
+int start_call(const Call& call);
+int cancel_call(const Call& call);
+int free_request_call(const Call& call);
+
+}  // namespace hangsight::probe
