@@ -1,0 +1,35 @@
+# The programs are built by each MPI's own compilers, into programs/NAME.MPI.
+set(sources ${CMAKE_CURRENT_SOURCE_DIR}/programs)
+set(built ${CMAKE_CURRENT_BINARY_DIR}/programs)
+file(MAKE_DIRECTORY ${built})
+set(programs "")
+
+function(probe_program name compiler source)
+  add_custom_command(OUTPUT ${built}/${name} DEPENDS ${sources}/${source} ${sources}/scenario.h VERBATIM
+    WORKING_DIRECTORY ${built} COMMAND ${compiler} -g ${sources}/${source} -o ${name} ${ARGN})
+  set(programs ${programs} ${built}/${name} PARENT_SCOPE)
+endfunction()
+
+foreach(mpi openmpi mpich)
+  set(cc mpicc.${mpi})
+  foreach(name finishes hangs fails)
+    probe_program(${name}.${mpi} ${cc} ${name}.c -pthread -Wno-stringop-overflow)
+  endforeach()
+  probe_program(bindings.${mpi} mpif90.${mpi} bindings.f90)
+  probe_program(plain.${mpi} ${cc} plain.c)
+  probe_program(hardened.${mpi} ${cc} plain.c -fno-plt -Wl,-z,now,-z,relro)
+  probe_program(fixed_address.${mpi} ${cc} plain.c -fno-pic -no-pie)
+  probe_program(linked_tool.${mpi} ${cc} plain.c ${sources}/tool.c)
+  probe_program(tool.${mpi} ${cc} tool.c -shared -fPIC)
+  probe_program(module.${mpi} ${cc} plain.c -shared -fPIC)
+endforeach()
+probe_program(address_sanitized.mpich mpicc.mpich plain.c -fsanitize=address)
+probe_program(thread_sanitized ${CMAKE_C_COMPILER} without_mpi.c -fsanitize=thread)
+probe_program(without_mpi ${CMAKE_C_COMPILER} without_mpi.c)
+probe_program(static ${CMAKE_C_COMPILER} without_mpi.c -static)
+probe_program(loader ${CMAKE_C_COMPILER} loader.c -ldl)
+add_custom_target(probe_programs DEPENDS ${programs})
+
+hangsight_test(probe LABEL integration SOURCES probe_test.cpp mpi_run.cpp USES hangsight_page
+  NEEDS hangsight_probe probe_programs)
+hangsight_test(page LABEL property SOURCES page_test.cpp USES hangsight_page)
