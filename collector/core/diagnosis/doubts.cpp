@@ -1,0 +1,103 @@
+// A stall is confirmed only if nothing here applies.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/diagnosis/explain.h"
+#include "core/diagnosis/threads.h"
+
+namespace hangsight::diagnosis {
+namespace {
+
+struct Doubt {
+  bool (*applies)(const World& world, const RankState& rank);
+  std::string_view one;  // follows "Rank 3"
+  std::string_view many;
+};
+
+bool waits(const RankState& rank) { return rank.stance == Stance::waiting; }
+
+constexpr std::array doubts_about_ranks{
+    Doubt{[](const World&, const RankState& rank) { return rank.stance == Stance::outside; },
+          "is outside MPI, and may still come back.", "are outside MPI, and may still come back."},
+    Doubt{[](const World&, const RankState& rank) { return rank.stance == Stance::active; },
+          "has made progress in MPI within the timeout.", "have made progress in MPI within the timeout."},
+    Doubt{[](const World& world, const RankState& rank) {
+            return rank.stance == Stance::finished && (rank.computes() || rank.io_quiet() < world.patience());
+          },
+          "is still at work after MPI_Finalize.", "are still at work after MPI_Finalize."},
+    Doubt{[](const World&, const RankState& rank) {
+            return waits(rank) && std::ranges::any_of(rank.calls, &ThreadCall::polling);
+          },
+          "polls, and may give up or do something else.", "poll, and may give up or do something else."},
+    Doubt{[](const World& world, const RankState& rank) {
+            return waits(rank) && world.runs_user_code_in_mpi(rank);
+          },
+          "runs a callback or a signal handler inside its MPI call.",
+          "run callbacks or signal handlers inside their MPI calls."},
+    Doubt{[](const World&, const RankState& rank) { return is_debugged(*rank.process); },
+          "is under a debugger.", "are under a debugger."},
+    Doubt{[](const World&, const RankState& rank) { return waits(rank) && has_free_mpi_thread(rank); },
+          "has another thread that may call MPI.", "have other threads that may call MPI."},
+    Doubt{[](const World&, const RankState& rank) { return waits(rank) && rank.process->threads.empty(); },
+          "could not be captured.", "could not be captured."},
+    Doubt{[](const World&, const RankState& rank) {
+            return !rank.mpi() && (waits(rank) || !rank.process->probe_loaded);
+          },
+          "has no probe (a static or unknown MPI, a container, or a replaced LD_PRELOAD): only stacks were "
+          "read.",
+          "have no probe (a static or unknown MPI, a container, or a replaced LD_PRELOAD): only stacks were "
+          "read."},
+    Doubt{[](const World&, const RankState& rank) { return rank.mpi() && !rank.mpi()->overflows.empty(); },
+          "overflowed a table of the probe, so some MPI state is unknown.",
+          "overflowed a table of the probe, so some MPI state is unknown."},
+    Doubt{[](const World&, const RankState& rank) {
+            return waits(rank) && std::ranges::any_of(rank.calls, &ThreadCall::unknown_requests);
+          },
+          "waits for requests that the probe never saw.", "wait for requests that the probe never saw."},
+    Doubt{[](const World&, const RankState& rank) {
+            return rank.is_in(Pattern::outside) || (rank.mpi() && rank.mpi()->outside_peers);
+          },
+          "deals with processes outside this MPI_COMM_WORLD.",
+          "deal with processes outside this MPI_COMM_WORLD."},
+    Doubt{[](const World&, const RankState& rank) { return rank.process->catches_alarm; },
+          "catches SIGALRM, and may have set an alarm.", "catch SIGALRM, and may have set an alarm."},
+};
+
+}  // namespace
+
+Lines common_doubts(const Scene& scene, const Verdict& verdict) {
+  const World& world = scene.world;
+  const Indices alive = world.where([](const RankState& rank) { return rank.stance != Stance::dead; });
+  Lines doubts;
+  for (const Doubt& doubt : doubts_about_ranks) {
+    Indices ranks = world.among(alive, [&](const RankState& rank) { return doubt.applies(world, rank); });
+    // A rank that has locked itself up is outside MPI for good.
+    if (verdict.kind == Kind::thread_deadlock && &doubt == &doubts_about_ranks.front()) {
+      ranks = without(ranks, verdict.culprits);
+    }
+    if (!ranks.empty()) doubts.push_back(scene.subject(ranks, doubt.one, doubt.many));
+  }
+  const auto on_lost_node = [&](const RankSet::Range& range) {
+    return verdict.lost.contains(range.first) && verdict.lost.contains(range.last);
+  };
+  if (!std::ranges::all_of(world.unseen().ranges(), on_lost_node)) {
+    doubts.push_back(fmt::format("We cannot see {}.", ranks_text(world.unseen())));
+  }
+  if (!scene.snapshot.ways_out.empty()) {
+    doubts.push_back(
+        fmt::format("The job has its own way out: {}.", shortened(listed(scene.snapshot.ways_out), 300)));
+  }
+  return doubts;
+}
+
+Lines transfers_under_way(const Scene& scene) {
+  const Indices unsettled = scene.world.among(scene.matched, [](const RankState& rank) {
+    return rank.process->traffic != Traffic::still || rank.is_in(Pattern::file);
+  });
+  if (unsettled.empty()) return {};
+  return {scene.subject(unsettled, "is in a matched call that may still complete.",
+                        "are in matched calls that may still complete.")};
+}
+
+}  // namespace hangsight::diagnosis
