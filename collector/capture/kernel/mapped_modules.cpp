@@ -18,15 +18,14 @@ bool sees_our_files(const std::string& proc_folder) {
 }
 
 // Only root may follow map_files. Others still reach the program itself, and any file that has a path.
-std::shared_ptr<const Descriptor> handle_on(const std::string& proc_folder, const Mapping& mapping) {
+Descriptor open_handle(const std::string& proc_folder, const Mapping& mapping) {
   std::string link = fmt::format("{}/map_files/{:x}-{:x}", proc_folder, mapping.start, mapping.end);
   if (read_link(proc_folder + "/exe") == mapping.path) {
     link = proc_folder + "/exe";
   } else if (geteuid() != 0) {
     link = proc_folder + "/root" + mapping.path;
   }
-  Descriptor handle(open(link.c_str(), O_PATH | O_CLOEXEC));
-  return handle ? std::make_shared<const Descriptor>(std::move(handle)) : nullptr;
+  return Descriptor(open(link.c_str(), O_PATH | O_CLOEXEC));
 }
 
 // The mappings of one file that follow one another, with any anonymous ones between them.
@@ -42,7 +41,17 @@ std::span<const Mapping> first_file_in(std::span<const Mapping> mappings) {
 
 }  // namespace
 
-std::vector<MappedModule> mapped_modules(const std::string& proc_folder, const ProcessMemory& memory) {
+std::shared_ptr<const Descriptor> ModuleHandles::handle_on(const std::string& proc_folder,
+                                                           const Mapping& mapping) {
+  // Before the lock is taken, since this can block.
+  auto handle = std::make_shared<const Descriptor>(open_handle(proc_folder, mapping));
+  if (!*handle) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  return by_path_and_inode_.try_emplace({mapping.path, mapping.inode}, std::move(handle)).first->second;
+}
+
+std::vector<MappedModule> mapped_modules(const std::string& proc_folder, const ProcessMemory& memory,
+                                         ModuleHandles& handles) {
   const bool same_files = sees_our_files(proc_folder);
   std::vector<MappedModule> modules;
   for (std::span<const Mapping> rest = memory.mappings(); !rest.empty();) {
@@ -56,7 +65,7 @@ std::vector<MappedModule> mapped_modules(const std::string& proc_folder, const P
                         .end = parts.back().end,
                         .inode = first.inode};
     module.deleted = module.path != first.path;
-    if (is_file && (module.deleted || !same_files)) module.handle = handle_on(proc_folder, first);
+    if (is_file && (module.deleted || !same_files)) module.handle = handles.handle_on(proc_folder, first);
     modules.push_back(std::move(module));
   }
   return modules;

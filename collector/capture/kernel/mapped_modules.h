@@ -1,7 +1,9 @@
 // The programs and libraries that a process has loaded.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "capture/kernel/process_memory.h"
 
@@ -21,7 +23,19 @@ struct MappedModule {
   std::shared_ptr<const Descriptor> handle;
 };
 
+// One handle for each file, however many ranks have it loaded. Threads may share this.
+class ModuleHandles {
+ public:
+  // None if the file is out of reach.
+  std::shared_ptr<const Descriptor> handle_on(const std::string& proc_folder, const Mapping& mapping);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::uint64_t>, std::shared_ptr<const Descriptor>> by_path_and_inode_;
+};
+
 // By address.
-std::vector<MappedModule> mapped_modules(const std::string& proc_folder, const ProcessMemory& memory);
+std::vector<MappedModule> mapped_modules(const std::string& proc_folder, const ProcessMemory& memory,
+                                         ModuleHandles& handles);
 
 }  // namespace hangsight

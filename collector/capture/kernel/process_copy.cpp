@@ -17,9 +17,6 @@
 namespace hangsight {
 namespace {
 
-// How long a thread must have been seen at rest before it is stopped for its registers.
-constexpr Duration shortest_watch = 10ms;
-
 using Looks = std::vector<std::pair<Tid, ThreadLook>>;
 
 std::optional<std::uint64_t> start_ticks_of(Pid pid) {
@@ -75,14 +72,14 @@ bool is_gpu(std::string_view path) {
   return std::ranges::any_of(devices, [&](std::string_view device) { return path.starts_with(device); });
 }
 
-void add_process_facts(const std::string& folder, ProcessCopy& copy) {
+void add_process_facts(const std::string& folder, ModuleHandles& handles, ProcessCopy& copy) {
   Process& process = copy.process;
   process.executable = without_deleted_mark(read_link(folder + "/exe").value_or(""));
   const std::string status = text_in(folder + "/status");
   process.catches_alarm = ((number_after(status, "SigCgt:", 16).value_or(0) >> (SIGALRM - 1)) & 1) != 0;
   copy.groups = numbers_after(status, "Groups:");
 
-  copy.modules = mapped_modules(folder, copy.memory);
+  copy.modules = mapped_modules(folder, copy.memory, handles);
   for (const MappedModule& module : copy.modules) {
     if (base_name(module.path) == "libhangsight_probe.so") process.probe_loaded = true;
     if (is_mpi_library(module.path)) process.mpi_module = module.path;
@@ -112,7 +109,6 @@ std::vector<ThreadSampler> describe_threads(const Looks& looks, ProcessCopy& cop
 
 // Returns the first reason for which a stack is missing.
 Result<> take_samples(std::span<ThreadSampler> samplers, const SamplingPlan& plan) {
-  const Instant start = monotonic_now();
   Result<> outcome;
   std::size_t bytes = 0;
   for (std::int32_t round = 0; round < plan.samples; ++round) {
@@ -129,7 +125,6 @@ Result<> take_samples(std::span<ThreadSampler> samplers, const SamplingPlan& pla
       if (!copied && outcome) outcome = failure(copied.error());
     }
   }
-  std::this_thread::sleep_until(start + shortest_watch);
   for (ThreadSampler& sampler : samplers) sampler.complete_registers();
   return outcome;
 }
@@ -157,7 +152,7 @@ ProcessCopy read_process(ProcessId id, std::uint32_t uid, const SamplingPlan* pl
   if (const auto ours = check_identity(id, folder, uid); !ours) return unread(id.pid, ours.error());
 
   if (memory) copy.memory = *std::move(memory);
-  if (plan != nullptr) add_process_facts(folder, copy);
+  if (plan != nullptr) add_process_facts(folder, *plan->handles, copy);
   std::vector<ThreadSampler> samplers = describe_threads(looks, copy);
   if (memory && plan != nullptr) {
     sample_threads(samplers, *plan, copy);

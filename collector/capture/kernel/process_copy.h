@@ -23,6 +23,7 @@ struct SamplingPlan {
   std::int32_t samples = 1;
   Duration gap{};
   Instant deadline;
+  std::shared_ptr<ModuleHandles> handles = std::make_shared<ModuleHandles>();
 };
 
 // Can block for as long as a thread of the process is in state D.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "capture/kernel/thread_stop.h"
 #include "capture/kernel/timer_sample.h"
 #include "os/clocks.h"
@@ -10,6 +12,9 @@ namespace hangsight {
 namespace {
 
 constexpr int most_attempts = 20;
+
+// How long a thread must have been seen to stay asleep, or to stay awake, before it is stopped.
+constexpr Duration shortest_watch = 10ms;
 
 bool is_at(const Registers& registers, const RestingPlace& place) {
   return registers[stack_pointer_register] == place.stack_pointer &&
@@ -25,7 +30,12 @@ bool only_others_can_end(Activity wait) {
 }  // namespace
 
 ThreadSampler::ThreadSampler(Pid pid, ThreadLook first, Thread thread, const ProcessMemory& memory)
-    : pid_(pid), first_(std::move(first)), memory_(&memory), copy_{.thread = std::move(thread)} {}
+    : pid_(pid),
+      first_(std::move(first)),
+      memory_(&memory),
+      copy_{.thread = std::move(thread)},
+      sleeps_(first_.sleeps),
+      sleeps_seen_(monotonic_now()) {}
 
 std::optional<ThreadLook> ThreadSampler::look_again() {
   Thread& thread = copy_.thread;
@@ -33,6 +43,7 @@ std::optional<ThreadLook> ThreadSampler::look_again() {
   const bool changed = !look || activity_of(thread.id, *look) != thread.activity ||
                        (look->sleeps != first_.sleeps && only_others_can_end(thread.activity));
   if (changed) thread = {.id = thread.id, .name = thread.name, .activity = Activity::running};
+  if (look && std::exchange(sleeps_, look->sleeps) != look->sleeps) sleeps_seen_ = monotonic_now();
   return look;
 }
 
@@ -47,20 +58,35 @@ std::optional<StackCopy> ThreadSampler::copy_resting(const RestingPlace& place) 
   return copy;
 }
 
-// None if the thread left the CPU first.
+// None if the thread fell asleep first.
 Result<std::optional<StackCopy>> ThreadSampler::copy_running(Instant deadline) {
   const auto timer = TimerSample::request(copy_.thread.id);
+  if (!timer) return stop_running();
   while (monotonic_now() < deadline) {
-    if (auto copy = timer ? timer->await(10ms) : std::nullopt) return copy;
+    if (auto copy = timer->await(10ms)) return copy;
     const auto look = look_again();
     if (!look || look->state != ThreadState::running) return std::nullopt;
-    if (timer) continue;
+  }
+  return failure("it got no time on a CPU before the deadline");
+}
+
+// A stop cuts a transfer short only where that would have had to wait. So a thread that keeps falling asleep
+// is not stopped, but watched in the hope of finding it asleep. None if it is not stopped.
+Result<std::optional<StackCopy>> ThreadSampler::stop_running() {
+  for (const Instant end = monotonic_now() + 2 * shortest_watch; monotonic_now() < end;) {
+    const auto look = look_again();
+    if (!look || look->state != ThreadState::running) break;
     if (look->tracer) {
       return failure(fmt::format("traced by pid {}; detach that debugger and try again", *look->tracer));
     }
-    return stop_and_copy(copy_.thread.id, *memory_);
+    if (monotonic_now() - sleeps_seen_ >= shortest_watch) {
+      auto copy = stop_and_copy(copy_.thread.id, *memory_);
+      ++sleeps_;  // The kernel counts our stop as one.
+      return copy;
+    }
+    std::this_thread::sleep_for(200us);
   }
-  return failure("it got no time on a CPU before the deadline");
+  return std::nullopt;
 }
 
 Result<std::size_t> ThreadSampler::sample(Instant deadline) {
@@ -80,8 +106,10 @@ Result<std::size_t> ThreadSampler::sample(Instant deadline) {
 }
 
 void ThreadSampler::complete_registers() {
+  if (!first_.place || sleeps_ != first_.sleeps || copy_.samples.empty()) return;
+  std::this_thread::sleep_until(sleeps_seen_ + shortest_watch);
   const auto look = look_again();
-  if (!look || !look->place || look->sleeps != first_.sleeps || copy_.samples.empty()) return;
+  if (!look || !look->place || look->sleeps != first_.sleeps) return;
   if (!may_stop_unnoticed(copy_.thread.id, *look)) return;
   const auto stopped = stop_and_copy(copy_.thread.id, *memory_);
   if (!stopped || !is_at(stopped->registers, *look->place)) return;
