@@ -214,6 +214,14 @@ TEST(Remains, OfADeadProcessAreNamed) {
   EXPECT_FALSE(crash.cut_short);
 }
 
+TEST(Remains, AreCutShortUnlessTheyReachTheThreadsStart) {
+  CaptureTarget partial = dead_after("fault");
+  partial.remains.stacks[0].returns.pop_back();
+  const Capture result = capture(helper_path, order_for({dead_after("fault"), partial}));
+  EXPECT_FALSE(result.stacks.at(result.processes[0].remains.at(0)).cut_short);
+  EXPECT_TRUE(result.stacks.at(result.processes[1].remains.at(0)).cut_short);
+}
+
 TEST(Remains, ShowWhoCalledANullPointer) {
   const Capture result = capture(helper_path, order_for({dead_after("bad_call")}));
   EXPECT_THAT(functions_of(result.stacks.at(result.processes[0].remains.at(1))),

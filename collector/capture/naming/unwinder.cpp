@@ -182,12 +182,22 @@ Trace Unwinder::unwind(const StackCopy& copy) {
   return with_recovered_frame_pointer(cache_.get(), walk, unwound).value_or(unwound.trace);
 }
 
+// The rules of a thread's first function say that it has no caller, so it alone unwinds with no stack at all.
+bool Unwinder::starts_thread(std::uint64_t return_address) {
+  StackCopy bare;
+  bare.registers[stack_pointer_register] = 0;
+  bare.registers[instruction_register] = return_address - 1;
+  return !unwind(bare).cut_short;
+}
+
 Trace Unwinder::trace_of(const std::vector<std::uint64_t>& return_addresses) {
-  Trace trace{.cut_short = return_addresses.empty() || return_addresses.size() > capture_limits::frames};
+  Trace trace{.cut_short = true};
   for (const std::uint64_t address : return_addresses) {
-    if (trace.locations.size() == capture_limits::frames) break;
+    if (trace.locations.size() == capture_limits::frames) return trace;
+    if (address == 0) continue;  // The C++ runtime's unwinder ends its list so.
     trace.locations.push_back(
         frame_location(*space_, address, trace.locations.empty() || follows_call(trace)));
+    if (starts_thread(address)) return {.locations = std::move(trace.locations)};
   }
   return trace;
 }

@@ -32,6 +32,8 @@ class Unwinder {
     void operator()(unw_addr_space* cache) const;
   };
 
+  bool starts_thread(std::uint64_t return_address);
+
   AddressSpace* space_;
   const ProcessMemory* memory_;
   std::unique_ptr<unw_addr_space, Destroy> cache_;
