@@ -13,6 +13,14 @@ namespace hangsight {
 // dot is a draft. The agent removes a file when it has done with it.
 std::string steps_folder(const std::string& run_dir);
 
+// Slurm vouches for Step::uid and Step::gid. The label, the id, the restart count and a heterogeneous job's
+// number reach other nodes only through the job's environment. So a step belongs to a job only if the
+// controller gives the same uid and JobKey::number for its label.
 Result<Step> parse_step_file(std::string_view contents);
+
+// The same, and gives the parts of a heterogeneous step one task numbering, which only their running tasks
+// know. For such a step it fails during the moment before they start: try again, even if the file has not
+// changed.
+Result<Step> read_step_file(const std::string& path);
 
 }  // namespace hangsight
