@@ -1,0 +1,1 @@
+hangsight_library(slurm USES hangsight_os)
