@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/diagnosis/explain.h"
 #include "core/diagnosis/threads.h"
@@ -17,6 +18,32 @@ Indices narrowed_to_silent_senders(const Scene& scene, const Indices& gone) {
   if (left_behind.size() != 1 || scene.waits[left_behind[0]].open.size() != 1) return gone;
   const Indices silent = silent_senders(scene, left_behind[0], *scene.waits[left_behind[0]].open[0]);
   return !silent.empty() && std::ranges::includes(gone, silent) ? silent : gone;
+}
+
+// The graph lets a wildcard receive look past senders that are gone. If that ends in a knot, a minority that
+// left without ever sending on the tag is the likelier cause.
+Indices gone_from_knotted_wildcards(const Scene& scene) {
+  std::set<ObjectId> examined;
+  for (const Index index : scene.knotted) {
+    for (const Operation* receive : scene.waits[index].open) {
+      if (!receive->from || receive->from->peer || !examined.insert(receive->on).second) continue;
+      const auto used = [&](const Channel& channel) {
+        return channel.on == receive->on && channel.sent > 0 &&
+               channel.tag == receive->from->tag.value_or(channel.tag) &&
+               scene.groups.own_rank(index, channel.on) == channel.peer;
+      };
+      Indices silent;
+      const std::vector<Seat>& seats = scene.groups.seats(receive->on);
+      for (const Seat& seat : seats) {
+        const RankState& rank = scene.world[seat.index];
+        if (rank.gone && !rank.overflowed("channels") && std::ranges::none_of(rank.mpi()->channels, used)) {
+          silent.push_back(seat.index);
+        }
+      }
+      if (!silent.empty() && silent.size() * 2 < seats.size()) return silent;
+    }
+  }
+  return {};
 }
 
 std::string departure_text(const Scene& scene, const Indices& gone) {
@@ -66,15 +93,15 @@ Ruling frozen(const Scene& scene) {
 }
 
 Ruling early_exit(const Scene& scene) {
-  const Indices gone = scene.world.among(scene.awaited, [](const RankState& rank) { return rank.gone; });
+  Indices gone = scene.world.among(scene.awaited, [](const RankState& rank) { return rank.gone; });
+  if (gone.empty()) gone = gone_from_knotted_wildcards(scene);
   if (gone.empty()) return std::nullopt;
   const Indices culprits = narrowed_to_silent_senders(scene, gone);
   return Verdict{
       .kind = Kind::early_exit,
       .culprits = culprits,
       .summary = fmt::format("{}, while {}.", departure_text(scene, culprits), scene.victims_of(culprits)),
-      .details = near_misses(scene, without(scene.waiting, gone)),
-      .doubts = transfers_under_way(scene)};
+      .details = near_misses(scene, without(scene.waiting, gone))};
 }
 
 }  // namespace hangsight::diagnosis

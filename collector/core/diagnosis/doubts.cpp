@@ -64,6 +64,27 @@ constexpr std::array doubts_about_ranks{
           "catches SIGALRM, and may have set an alarm.", "catch SIGALRM, and may have set an alarm."},
 };
 
+// A fault in the program is final only if no operation elsewhere is merely slow.
+Indices with_transfers_under_way(const Scene& scene, Kind kind) {
+  constexpr std::array of_the_program{Kind::early_exit, Kind::collective_mismatch, Kind::unmatched_message,
+                                      Kind::deadlock};
+  if (std::ranges::count(of_the_program, kind) == 0) return {};
+  // MPI may let a send or a rooted collective end before every partner has come.
+  const auto may_end_alone = [](const Operation* operation) { return operation->to || operation->root; };
+  Indices unsettled;
+  for (const Index index : scene.waiting) {
+    const Traffic traffic = scene.world[index].process->traffic;
+    const bool matched = std::ranges::binary_search(scene.matched, index);
+    const bool moves = traffic == Traffic::moving &&
+                       (matched || std::ranges::any_of(scene.waits[index].open, may_end_alone));
+    // The members of a mismatched collective have all come, and so only look matched.
+    const bool unclear = matched && kind != Kind::collective_mismatch &&
+                         (traffic == Traffic::unknown || scene.world[index].is_in(Pattern::file));
+    if (moves || unclear) unsettled.push_back(index);
+  }
+  return unsettled;
+}
+
 }  // namespace
 
 Lines common_doubts(const Scene& scene, const Verdict& verdict) {
@@ -78,6 +99,10 @@ Lines common_doubts(const Scene& scene, const Verdict& verdict) {
     }
     if (!ranks.empty()) doubts.push_back(scene.subject(ranks, doubt.one, doubt.many));
   }
+  if (const Indices slow = with_transfers_under_way(scene, verdict.kind); !slow.empty()) {
+    doubts.push_back(scene.subject(slow, "is in a call that may still complete.",
+                                   "are in calls that may still complete."));
+  }
   const auto on_lost_node = [&](const RankSet::Range& range) {
     return verdict.lost.contains(range.first) && verdict.lost.contains(range.last);
   };
@@ -89,15 +114,6 @@ Lines common_doubts(const Scene& scene, const Verdict& verdict) {
         fmt::format("The job has its own way out: {}.", shortened(listed(scene.snapshot.ways_out), 300)));
   }
   return doubts;
-}
-
-Lines transfers_under_way(const Scene& scene) {
-  const Indices unsettled = scene.world.among(scene.matched, [](const RankState& rank) {
-    return rank.process->traffic != Traffic::still || rank.is_in(Pattern::file);
-  });
-  if (unsettled.empty()) return {};
-  return {scene.subject(unsettled, "is in a matched call that may still complete.",
-                        "are in matched calls that may still complete.")};
 }
 
 }  // namespace hangsight::diagnosis

@@ -7,8 +7,6 @@ namespace hangsight::diagnosis {
 
 // What might still end the stall, whatever its cause.
 Lines common_doubts(const Scene& scene, const Verdict& verdict);
-// A matched operation that is merely slow could still free the others.
-Lines transfers_under_way(const Scene& scene);
 
 std::vector<Party> parties_of(const Scene& scene, const Verdict& verdict);
 

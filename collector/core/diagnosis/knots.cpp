@@ -18,6 +18,12 @@ struct Orphan {
   Index sender = 0;
 };
 
+bool has_wildcard_receive(const Scene& scene, Index index, ObjectId on) {
+  return std::ranges::any_of(scene.waits[index].open, [&](const Operation* operation) {
+    return operation->on == on && operation->from && !operation->from->peer;
+  });
+}
+
 class Orphans {
  public:
   explicit Orphans(const Scene& scene) : scene_(&scene) {}
@@ -34,13 +40,21 @@ class Orphans {
   }
 
  private:
+  // One of the members, provided that all but the receivers wait in a collective there, or are gone.
   std::optional<Index> member_in_collective(ObjectId on) {
     const auto [found, fresh] = examples_.try_emplace(on);
     if (!fresh) return found->second;
+    std::optional<Index> example;
+    std::size_t senders_elsewhere = 0;
     for (const Seat& seat : scene_->groups.seats(on)) {
-      if (awaited_collective(scene_->world[seat.index], on) != nullptr) return found->second = seat.index;
+      const RankState& rank = scene_->world[seat.index];
+      if (awaited_collective(rank, on) != nullptr) {
+        example = seat.index;
+      } else if (!rank.gone && !has_wildcard_receive(*scene_, seat.index, on)) {
+        ++senders_elsewhere;
+      }
     }
-    return std::nullopt;
+    return found->second = senders_elsewhere == 0 ? example : std::nullopt;
   }
 
   const Scene* scene_;
@@ -114,8 +128,7 @@ Ruling unmatched_message(const Scene& scene) {
   Verdict verdict{.kind = Kind::unmatched_message,
                   .culprits = sorted_once(culprits),
                   .summary = orphan_text(scene, *first) + ".",
-                  .details = near_misses(scene, sorted_once(receivers)),
-                  .doubts = transfers_under_way(scene)};
+                  .details = near_misses(scene, sorted_once(receivers))};
   if (!silent.empty())
     verdict.summary += fmt::format(" Only {} never sent one.", scene.named(sorted_once(silent)));
   return verdict;
@@ -128,8 +141,7 @@ Ruling deadlock(const Scene& scene) {
                  .culprits = cycle,
                  .summary = scene.subject(cycle, "waits for itself", "wait for each other") +
                             others_text(scene, cycle) + ".",
-                 .details = near_misses(scene, cycle),
-                 .doubts = transfers_under_way(scene)};
+                 .details = near_misses(scene, cycle)};
 }
 
 }  // namespace hangsight::diagnosis
