@@ -10,6 +10,11 @@ capture_victim(runner runner.cpp -O0)
 capture_victim(without_perf without_perf.cpp -O0)
 capture_victim(shapes shapes.cpp -O0)
 capture_victim(shapes_static shapes.cpp -O0)
+
+add_library(waiting SHARED victims/waiting.cpp)
+target_compile_options(waiting PRIVATE -g -O0)
+target_link_libraries(shapes PRIVATE waiting)
+target_sources(shapes_static PRIVATE victims/waiting.cpp)
 target_link_options(shapes_static PRIVATE -static -Wl,--no-eh-frame-hdr)
 set(victims sleeper runner without_perf shapes shapes_static)
 

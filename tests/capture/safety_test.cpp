@@ -11,6 +11,7 @@
 #include "codec/codec.h"
 #include "os/command.h"
 #include "os/descriptor.h"
+#include "os/files.h"
 #include "victim.h"
 
 namespace hangsight {
@@ -61,6 +62,22 @@ TEST(Target, ThatCatchesAlarmsSaysSo) {
   const Capture result = capture(helper_path, order_for({plain.target(), catching.target()}));
   EXPECT_FALSE(result.processes[0].process.catches_alarm);
   EXPECT_TRUE(result.processes[1].process.catches_alarm);
+}
+
+TEST(Target, ShowsItsProbeAndItsMpi) {
+  const Folder folder;
+  const std::string library = read_file(built("libwaiting.so")).value();
+  const std::string mpi = folder.write("libmpi.so.40.1", library);
+  const std::string others = folder.write("libhangsight_probe.so", library) + ":" + mpi;
+  const Victim loaded({"env", "LD_PRELOAD=" + others, built("sleeper"), "pause"});
+  const Victim plain(
+      {"env", "LD_PRELOAD=" + folder.write("libmpi_cxx.so", library), built("sleeper"), "pause"});
+  ASSERT_TRUE(loaded.blocks_in(SYS_pause) && plain.blocks_in(SYS_pause));
+  const Capture result = capture(helper_path, order_for({loaded.target(), plain.target()}));
+  EXPECT_TRUE(result.processes[0].process.probe_loaded);
+  EXPECT_EQ(result.processes[0].process.mpi_module, mpi);
+  EXPECT_FALSE(result.processes[1].process.probe_loaded);
+  EXPECT_EQ(result.processes[1].process.mpi_module, "");
 }
 
 class AnotherUser : public testing::Test {

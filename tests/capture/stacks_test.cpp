@@ -89,10 +89,13 @@ TEST(Stacks, ReachPastWhatWasCopied) {
               HasSubstr("main > (anonymous namespace)::hold_large_array"));
 }
 
+// One program calls the function through the PLT, and the other directly.
 TEST(Stacks, ReachPastAVariableArrayWithoutAStop) {
-  const Stack stack = main_stack(paused({built("shapes"), "variable"}, SYS_epoll_wait));
-  EXPECT_THAT(functions_of(stack), HasSubstr("main > (anonymous namespace)::wait_past_variable_array"));
-  EXPECT_FALSE(stack.cut_short);
+  for (const char* program : {"shapes", "shapes_static"}) {
+    const Stack stack = main_stack(paused({built(program), "variable"}, SYS_epoll_wait));
+    EXPECT_THAT(functions_of(stack), HasSubstr("main > wait_past_variable_array"));
+    EXPECT_FALSE(stack.cut_short);
+  }
 }
 
 TEST(Stacks, AreCutAtTheFrameLimit) {
@@ -164,6 +167,7 @@ TEST(Programs, MayBeFortran) {
 
 TEST(Programs, MayBePython) {
   if (!output_of({{"py-spy", "--version"}})) GTEST_SKIP() << "py-spy is not in PATH";
+  if (access("/usr/bin/python3", X_OK) != 0) GTEST_SKIP() << "/usr/bin/python3 is not installed";
   const Folder folder;
   const std::string script =
       folder.write("job.py", "import signal\ndef await_data():\n  signal.pause()\nawait_data()\n");

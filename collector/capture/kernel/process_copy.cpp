@@ -151,14 +151,15 @@ ProcessCopy read_process(ProcessId id, std::uint32_t uid, const SamplingPlan* pl
   // Only now that the memory is open can the process no longer turn into another behind our back.
   if (const auto ours = check_identity(id, folder, uid); !ours) return unread(id.pid, ours.error());
 
-  if (memory) copy.memory = *std::move(memory);
-  if (plan != nullptr) add_process_facts(folder, *plan->handles, copy);
-  std::vector<ThreadSampler> samplers = describe_threads(looks, copy);
-  if (memory && plan != nullptr) {
-    sample_threads(samplers, *plan, copy);
+  const bool readable = memory.has_value();
+  if (readable) {
+    copy.memory = *std::move(memory);
+    add_process_facts(folder, *plan->handles, copy);
   } else {
     copy.gaps.push_back(fmt::format("cannot read the stacks of pid {}: {}", id.pid, memory.error()));
   }
+  std::vector<ThreadSampler> samplers = describe_threads(looks, copy);
+  if (readable) sample_threads(samplers, *plan, copy);
   for (ThreadSampler& sampler : samplers) copy.threads.push_back(std::move(sampler).finish());
   return copy;
 }

@@ -16,11 +16,22 @@ constexpr auto subtract_byte_from_rsp = "\x48\x83\xec"sv;
 constexpr auto subtract_word_from_rsp = "\x48\x81\xec"sv;
 constexpr auto add_minus_128_to_rsp = "\x48\x83\xc4\x80"sv;
 constexpr auto call_relative = "\xe8"sv;
+constexpr auto jump_through_slot = "\xff\x25"sv;
 
 bool skip(std::string_view& code, std::string_view instruction) {
   if (!code.starts_with(instruction)) return false;
   code.remove_prefix(instruction.size());
   return true;
+}
+
+// The address that the instruction at `address` refers to, if it is this one. Its operand counts from its
+// end.
+std::optional<std::uint64_t> operand_of(std::string_view instruction, AddressSpace& space,
+                                        std::uint64_t address) {
+  std::string_view code = space.bytes_at(address);
+  const auto distance = skip(code, instruction) ? value_in<std::int32_t>(code, 0) : std::nullopt;
+  if (!distance) return std::nullopt;
+  return address + instruction.size() + sizeof(*distance) + *distance;
 }
 
 }  // namespace
@@ -39,11 +50,18 @@ std::optional<std::uint64_t> fixed_frame_size(std::string_view function) {
   return skip(function, add_minus_128_to_rsp) ? size + 128 : size;
 }
 
-std::optional<std::uint64_t> direct_callee(AddressSpace& space, std::uint64_t return_address) {
-  std::string_view code = space.bytes_at(return_address - call_relative.size() - sizeof(std::int32_t));
-  const auto distance = skip(code, call_relative) ? value_in<std::int32_t>(code, 0) : std::nullopt;
-  if (!distance) return std::nullopt;
-  return return_address + *distance;
+bool returns_from(std::uint64_t function, std::uint64_t return_address, AddressSpace& space,
+                  const ProcessMemory& memory) {
+  const auto callee =
+      operand_of(call_relative, space, return_address - call_relative.size() - sizeof(std::int32_t));
+  if (!callee || callee == function) return callee.has_value();
+  // Linkers differ in what they put before the jump of a PLT entry.
+  constexpr std::uint64_t longest_preamble = 10;
+  for (std::uint64_t address = *callee; address <= *callee + longest_preamble; ++address) {
+    const auto slot = operand_of(jump_through_slot, space, address);
+    if (slot) return memory.value_at<std::uint64_t>(*slot) == function;
+  }
+  return false;
 }
 
 }  // namespace hangsight

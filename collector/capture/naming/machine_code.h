@@ -11,7 +11,8 @@ bool is_signal_return(std::string_view code);
 // How far below rbp the prologue of a function leaves rsp. None unless it is the plain, unoptimised kind.
 std::optional<std::uint64_t> fixed_frame_size(std::string_view function);
 
-// The function that was called, if the instruction before this address is a direct call.
-std::optional<std::uint64_t> direct_callee(AddressSpace& space, std::uint64_t return_address);
+// Whether the instruction before the return address calls the function, directly or through the PLT.
+bool returns_from(std::uint64_t function, std::uint64_t return_address, AddressSpace& space,
+                  const ProcessMemory& memory);
 
 }  // namespace hangsight

@@ -148,7 +148,7 @@ std::optional<Trace> with_recovered_frame_pointer(unw_addr_space_t cache, Walk& 
     const auto returns_to = walk.word_at(slot + word);
     if (!returns_to) break;
     const bool predicted = locals && slot == first;
-    if (!predicted && direct_callee(walk.space, *returns_to) != stuck.function) continue;
+    if (!predicted && !returns_from(*stuck.function, *returns_to, walk.space, walk.memory)) continue;
     walk.registers[frame_pointer_register] = slot;
     Trace trace = follow_frames(cache, walk).trace;
     if (!trace.cut_short || trace.locations.size() == capture_limits::frames) return trace;

@@ -47,12 +47,10 @@ void count_round() {
   for (;;) std::memcpy(target.data(), source.data(), source.size() - signals_caught);
 }
 
-// Mostly on the CPU, and for ever about to enter a call that fails at any stop.
+// This call fails at any stop.
 [[noreturn]] void dip_into_epoll() {
   const int waiter = epoll_create1(0);
-  const timespec instant{0, 1};
-  prctl(PR_SET_TIMERSLACK, 1);
-  for (epoll_event event{};; count_round()) need(epoll_pwait2(waiter, &event, 1, &instant, nullptr) == 0);
+  for (epoll_event event{};; count_round()) need(epoll_wait(waiter, &event, 1, 1) == 0);
 }
 
 [[noreturn]] void stream() {

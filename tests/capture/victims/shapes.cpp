@@ -1,8 +1,6 @@
 // shapes MODE pauses at the end of a stack of some shape.
-#include <alloca.h>
 #include <execinfo.h>
 #include <link.h>
-#include <sys/epoll.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -13,6 +11,7 @@
 #include <string_view>
 
 #include "ready.h"
+#include "waiting.h"
 
 namespace mesh {
 
@@ -52,13 +51,6 @@ void descend(int depth) { depth > 0 ? descend(depth - 1) : mesh::rest(); }
 void hold_large_array() {
   [[maybe_unused]] std::array<volatile char, 1 << 20> array{};
   mesh::exchange(0);
-}
-
-// This thread may not be stopped, and its innermost frame has no fixed size.
-void wait_past_variable_array(int size) {
-  auto* events = static_cast<epoll_event*>(alloca(size * sizeof(epoll_event)));
-  ready();
-  epoll_wait(epoll_create1(0), events, size, -1);
 }
 
 int print_module(dl_phdr_info* module, std::size_t, void*) {
