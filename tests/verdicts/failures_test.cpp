@@ -131,6 +131,15 @@ TEST(MpiError, OfATransportIsAConsequenceOfThePeersDeath) {
   EXPECT_EQ(lacks(job, {"Its peer was rank 2 on n2"}), "");
 }
 
+TEST(MpiError, ThatIsVagueAndLateDoesNotHideAKilledRank) {
+  Sketch job = at_work();
+  job.mpi(0).error = {.operation = barrier(), .error_class = "MPI_ERR_OTHER"};
+  job.dies({0, 1, 2, 3}, 1s);
+  EXPECT_EQ(gist(job), "mpi-error 0 confirmed");
+  job.dies({2}, 0s);
+  EXPECT_EQ(gist(job), "crash 2 confirmed");
+}
+
 TEST(Exhaustion, BlamesTheHolderAndNotTheRankThatFailed) {
   Sketch job(2);
   hoard(job, 0, 2046);

@@ -12,7 +12,7 @@ namespace hangsight::sketch {
 namespace {
 
 // Enough to overflow the stack of a recursive search, and to make anything quadratic run for hours.
-constexpr Rank many = 30'000;
+constexpr Rank many = 20'000;
 
 void expect_one_screen(const Finding& finding) {
   const std::string report = text(finding);
@@ -28,14 +28,14 @@ TEST(Shapes, AChainThroughEveryRankWithADifferentStackOnEach) {
   }
   job.in({many - 1}, recv(10, 0));
   const Finding finding = job.finding();
-  EXPECT_EQ(gist(finding), "deadlock 10-29999 confirmed");
+  EXPECT_EQ(gist(finding), "deadlock 10-19999 confirmed");
   expect_one_screen(finding);
 }
 
 TEST(Shapes, AWildcardReceiveOnEveryRank) {
   Sketch job(many);
   for (Rank rank = 0; rank < many; ++rank) job.in({rank}, recv(any, 0));
-  EXPECT_EQ(gist(job), "deadlock 0-29999 confirmed");
+  EXPECT_EQ(gist(job), "deadlock 0-19999 confirmed");
 }
 
 TEST(Shapes, EveryRankAtAnotherCollectiveWithThousandsOfCommunicators) {

@@ -413,6 +413,8 @@ TEST(Idle, NeedsEveryProcessAsleepWithNoEndInSight) {
   EXPECT_EQ(gist(job), "idle 0-1 suspected");
   job.thread(1).sleep_length = 1h;
   EXPECT_EQ(gist(job), "none");
+  job.thread(1).sleep_length = std::chrono::years(1000);
+  EXPECT_EQ(gist(job), "idle 0-1 suspected");
 }
 
 TEST(Silent, AppliesOnlyWhenNothingElseDoes) {

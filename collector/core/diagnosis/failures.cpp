@@ -148,7 +148,9 @@ bool fault_came_first(const World& world, const Indices& faults, const Indices& 
   const Indices deserters = world.among(
       quit, [](const RankState& rank) { return rank.mpi() && rank.mpi()->phase == Phase::running; });
   if (!failed.calls.empty() && precedes(world, deserters, faults, clearly_earlier)) return false;
-  return !precedes(world, struck, faults, clean_up_time);
+  const MpiError* error = fatal_error(failed);
+  const bool vague = error != nullptr && error->error_class == "MPI_ERR_OTHER";
+  return !precedes(world, struck, faults, vague ? clearly_earlier : clean_up_time);
 }
 
 // `timeout` and the like end all ranks at once, and so does a script that kills its own launcher.

@@ -44,8 +44,7 @@ std::string function_path(const StackFacts& stack) {
     path += ">" + frame->function;
   };
   for (const Frame* frame : stack.callers) add(frame);
-  if (!stack.user_code_inside) return path;
-  add(stack.innermost);
+  if (stack.user_code_inside) add(stack.innermost);
   return path;
 }
 

@@ -10,6 +10,8 @@ namespace hangsight::diagnosis {
 namespace {
 
 constexpr std::size_t most_threads_shown = 4;
+// `sleep infinity` is a timed sleep too.
+constexpr Duration for_ever = std::chrono::days(365);
 
 // A rank whose own output or file I/O advances is at work, and is no incident.
 bool is_quiet(const Scene& scene, const RankState& rank) { return rank.io_quiet() >= scene.world.patience(); }
@@ -44,7 +46,8 @@ bool is_in_one_long_sleep(const Process& process, Duration timeout) {
   // Without the probe we cannot tell MPI's threads, which have long timers, from the program's.
   if (!process.mpi && !process.mpi_module.empty() && !threads.empty()) threads.resize(1);
   return std::ranges::any_of(threads, [&](const Thread* thread) {
-    return thread->activity == Activity::timed && thread->sleep_length >= timeout;
+    return thread->activity == Activity::timed && thread->sleep_length >= timeout &&
+           thread->sleep_length < for_ever;
   });
 }
 

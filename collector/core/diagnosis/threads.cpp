@@ -49,7 +49,8 @@ bool is_stopped(const Process& process) {
   const Thread& main = process.threads.front();
   // The cgroup freezer shows only in the wait channel.
   return main.activity == Activity::stopped || main.activity == Activity::debugged ||
-         main.wait_channel.ends_with("refrigerator") || main.wait_channel == "do_freezer_trap";
+         main.wait_channel.ends_with("refrigerator") || main.wait_channel == "do_freezer_trap" ||
+         main.wait_channel == "get_signal";
 }
 
 bool is_debugged(const Process& process) {
