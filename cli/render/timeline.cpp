@@ -31,7 +31,7 @@ std::vector<Moment> timeline_of(const Report& report) {
     moments.push_back({*incident.ended, fmt::format("{} {}", subject, fate_of(incident))});
   }
   if (incident.job.ends) moments.push_back({*incident.job.ends, "Time limit"});
-  std::ranges::stable_sort(moments, {}, &Moment::time);
+  std::ranges::sort(moments, {}, &Moment::time);
   return moments;
 }
 

@@ -28,8 +28,11 @@ class Selection {
     for (std::size_t node = 1; node < tree.size(); ++node) {
       if (ends_branch(tree[node])) (tree[node].culprit ? culprits : others).push_back(node);
     }
-    std::ranges::stable_sort(others, std::greater{},
-                             [&](std::size_t node) { return tree[node].ranks.size(); });
+    std::vector<std::size_t> sizes(tree.size());
+    for (const std::size_t node : others) sizes[node] = tree[node].ranks.size();
+    std::ranges::sort(others, [&](std::size_t one, std::size_t other) {
+      return std::pair(sizes[other], one) < std::pair(sizes[one], other);
+    });
     // Beside the commonest stacks, the rarest is the one to see.
     if (others.size() > most_other_branches) std::swap(others[most_other_branches - 1], others.back());
     keep_first(culprits, most_culprit_branches);

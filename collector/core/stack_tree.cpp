@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "core/stack_trace.h"
 #include "core/text.h"
@@ -99,9 +100,9 @@ class Merger {
       if (!unfold_where_ranks_part(call, threads)) note_what_changes(call, threads);
     }
     const auto order = [&](std::size_t node) {
-      return std::pair(!tree_[node].culprit, tree_[node].ranks.first());
+      return std::tuple(!tree_[node].culprit, tree_[node].ranks.first(), node);
     };
-    for (StackNode& node : tree_) std::ranges::stable_sort(node.children, {}, order);
+    for (StackNode& node : tree_) std::ranges::sort(node.children, {}, order);
     return std::move(tree_);
   }
 
