@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   using namespace hangsight;
   Session session;
   CLI::App app("Find out why jobs hung.", "hangsight");
-  app.require_subcommand(1).fallthrough();
+  app.require_subcommand(1)->fallthrough();
   app.set_version_flag("-V,--version", fmt::format("hangsight {}", version()));
   app.add_option("--config", session.config, "The configuration file, in place of $HANGSIGHT_CONF")
       ->type_name("FILE");
