@@ -63,4 +63,10 @@ std::optional<ThreadLook> look_at_thread(Pid pid, Tid id) {
   return look;
 }
 
+CpuUse cpu_use(Pid pid, Tid id) {
+  const std::string folder = fmt::format("/proc/{}/task/{}/", pid, id);
+  return {.time = std::chrono::nanoseconds(number_after(text_in(folder + "schedstat"), "").value_or(0)),
+          .turns = number_after(text_in(folder + "status"), "nonvoluntary_ctxt_switches:").value_or(0)};
+}
+
 }  // namespace hangsight

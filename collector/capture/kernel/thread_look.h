@@ -44,4 +44,11 @@ struct ThreadLook {
 // None once the thread has ended.
 std::optional<ThreadLook> look_at_thread(Pid pid, Tid id);
 
+struct CpuUse {
+  std::chrono::nanoseconds time{};
+  std::uint64_t turns = 0;  // how often it was put off a CPU, or yielded it, while it could have gone on
+};
+
+CpuUse cpu_use(Pid pid, Tid id);
+
 }  // namespace hangsight

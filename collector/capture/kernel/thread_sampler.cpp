@@ -13,8 +13,16 @@ namespace {
 
 constexpr int most_attempts = 20;
 
-// How long a thread must have been seen to stay asleep, or to stay awake, before it is stopped.
+constexpr const char* starved = "it got too little time on a CPU before the deadline";
+
+// How long a thread must have been seen to stay asleep, or to stay on a CPU, before it is stopped.
 constexpr Duration shortest_watch = 10ms;
+
+// One that yields at every turn, on a crowded node, would take minutes to use that much time.
+bool has_had_a_good_run(const CpuUse& before, const CpuUse& after) {
+  constexpr std::uint64_t many_turns = 50;
+  return after.time - before.time >= shortest_watch || after.turns >= before.turns + many_turns;
+}
 
 bool is_at(const Registers& registers, const RestingPlace& place) {
   return registers[stack_pointer_register] == place.stack_pointer &&
@@ -34,8 +42,7 @@ ThreadSampler::ThreadSampler(Pid pid, ThreadLook first, Thread thread, const Pro
       first_(std::move(first)),
       memory_(&memory),
       copy_{.thread = std::move(thread)},
-      sleeps_(first_.sleeps),
-      sleeps_seen_(monotonic_now()) {}
+      first_seen_(monotonic_now()) {}
 
 std::optional<ThreadLook> ThreadSampler::look_again() {
   Thread& thread = copy_.thread;
@@ -43,7 +50,6 @@ std::optional<ThreadLook> ThreadSampler::look_again() {
   const bool changed = !look || activity_of(thread.id, *look) != thread.activity ||
                        (look->sleeps != first_.sleeps && only_others_can_end(thread.activity));
   if (changed) thread = {.id = thread.id, .name = thread.name, .activity = Activity::running};
-  if (look && std::exchange(sleeps_, look->sleeps) != look->sleeps) sleeps_seen_ = monotonic_now();
   return look;
 }
 
@@ -61,32 +67,36 @@ std::optional<StackCopy> ThreadSampler::copy_resting(const RestingPlace& place) 
 // None if the thread fell asleep first.
 Result<std::optional<StackCopy>> ThreadSampler::copy_running(Instant deadline) {
   const auto timer = TimerSample::request(copy_.thread.id);
-  if (!timer) return stop_running();
+  if (!timer) return stop_running(deadline);
   while (monotonic_now() < deadline) {
     if (auto copy = timer->await(10ms)) return copy;
     const auto look = look_again();
     if (!look || look->state != ThreadState::running) return std::nullopt;
   }
-  return failure("it got no time on a CPU before the deadline");
+  return failure(starved);
 }
 
 // A stop cuts a transfer short only where that would have had to wait. So a thread that keeps falling asleep
 // is not stopped, but watched in the hope of finding it asleep. None if it is not stopped.
-Result<std::optional<StackCopy>> ThreadSampler::stop_running() {
-  for (const Instant end = monotonic_now() + 2 * shortest_watch; monotonic_now() < end;) {
+Result<std::optional<StackCopy>> ThreadSampler::stop_running(Instant deadline) {
+  const Instant start = monotonic_now();
+  std::optional<std::uint64_t> sleeps;
+  CpuUse on_waking;
+  for (; monotonic_now() < deadline; std::this_thread::sleep_for(500us)) {
+    const CpuUse now = cpu_use(pid_, copy_.thread.id);
     const auto look = look_again();
-    if (!look || look->state != ThreadState::running) break;
+    if (!look || look->state != ThreadState::running) return std::nullopt;
     if (look->tracer) {
       return failure(fmt::format("traced by pid {}; detach that debugger and try again", *look->tracer));
     }
-    if (monotonic_now() - sleeps_seen_ >= shortest_watch) {
-      auto copy = stop_and_copy(copy_.thread.id, *memory_);
-      ++sleeps_;  // The kernel counts our stop as one.
-      return copy;
+    if (std::exchange(sleeps, look->sleeps) != look->sleeps) {
+      if (monotonic_now() - start > 2 * shortest_watch) return std::nullopt;
+      on_waking = cpu_use(pid_, copy_.thread.id);
+    } else if (has_had_a_good_run(on_waking, now)) {
+      return stop_and_copy(copy_.thread.id, *memory_);
     }
-    std::this_thread::sleep_for(200us);
   }
-  return std::nullopt;
+  return failure(starved);
 }
 
 Result<std::size_t> ThreadSampler::sample(Instant deadline) {
@@ -106,8 +116,10 @@ Result<std::size_t> ThreadSampler::sample(Instant deadline) {
 }
 
 void ThreadSampler::complete_registers() {
-  if (!first_.place || sleeps_ != first_.sleeps || copy_.samples.empty()) return;
-  std::this_thread::sleep_until(sleeps_seen_ + shortest_watch);
+  if (!first_.place || copy_.samples.empty()) return;
+  // A short sleep is the likeliest to end, and a transfer to begin, between our look and the stop.
+  if (copy_.thread.sleep_length.value_or(Duration::max()) < 1s) return;
+  std::this_thread::sleep_until(first_seen_ + shortest_watch);
   const auto look = look_again();
   if (!look || !look->place || look->sleeps != first_.sleeps) return;
   if (!may_stop_unnoticed(copy_.thread.id, *look)) return;

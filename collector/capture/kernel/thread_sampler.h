@@ -31,14 +31,13 @@ class ThreadSampler {
   std::optional<ThreadLook> look_again();
   std::optional<StackCopy> copy_resting(const RestingPlace& place);
   Result<std::optional<StackCopy>> copy_running(Instant deadline);
-  Result<std::optional<StackCopy>> stop_running();
+  Result<std::optional<StackCopy>> stop_running(Instant deadline);
 
   Pid pid_;
   ThreadLook first_;
   const ProcessMemory* memory_;
   ThreadCopy copy_;
-  std::uint64_t sleeps_;  // at the last look
-  Instant sleeps_seen_;   // when that count was first seen
+  Instant first_seen_;
 };
 
 }  // namespace hangsight
