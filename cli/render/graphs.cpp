@@ -15,7 +15,7 @@ namespace {
 std::string folded_line(const Outline& sample) {
   std::string line;
   for (const Place& place : sample) {
-    std::string name = tame(place.role == Role::remark ? fmt::format("[{}]", place.name) : place.name);
+    std::string name = tame(place.role == PlaceRole::remark ? fmt::format("[{}]", place.name) : place.name);
     std::ranges::replace(name, ';', ':');  // the format has no escape for its separator
     if (!line.empty()) line += ';';
     line += name;
@@ -42,7 +42,7 @@ std::string label_of(const std::vector<std::string>& lines) {
 
 std::string folded_stacks(const Snapshot& snapshot, const std::optional<RankSet>& only) {
   std::map<std::string, std::size_t> counts;
-  for_each_trace(snapshot, {.only = only}, [&](const Trace& trace) {
+  for_each_trace(snapshot, {.only = only}, [&](const ThreadTrace& trace) {
     for (const Outline& sample : trace.samples) ++counts[folded_line(sample)];
   });
   std::string text;

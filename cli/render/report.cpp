@@ -110,7 +110,7 @@ void write_evidence(Sheet& sheet, const Report& report, const Depth& depth) {
 
 }  // namespace
 
-std::string report_text(const Report& report, const Layout& layout, const Depth& depth) {
+std::string report_text(const Report& report, const TextLayout& layout, const Depth& depth) {
   const Finding& finding = report.incident.finding;
   Sheet sheet(layout);
   write_verdict(sheet, report.incident);

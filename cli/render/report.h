@@ -22,6 +22,6 @@ struct Depth {
 };
 
 // The verdict and the evidence for it: with no depth, on one screen at any size of job.
-std::string report_text(const Report& report, const Layout& layout = {}, const Depth& depth = {});
+std::string report_text(const Report& report, const TextLayout& layout = {}, const Depth& depth = {});
 
 }  // namespace hangsight

@@ -34,7 +34,7 @@ std::vector<std::size_t> column_widths(const std::vector<Spans>& rows, std::size
 
 }  // namespace
 
-Layout output_layout() { return {.colour = use_colour(), .width = terminal_width()}; }
+TextLayout output_layout() { return {.colour = use_colour(), .width = terminal_width()}; }
 
 std::size_t Sheet::width() const { return std::max(layout_.width.value_or(usual_width), least_width); }
 

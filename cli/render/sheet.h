@@ -9,13 +9,13 @@
 namespace hangsight {
 
 // How text is laid out. The default suits a file or a pipe.
-struct Layout {
+struct TextLayout {
   bool colour = false;
   std::optional<std::size_t> width;  // with none, sentences are not wrapped, so that grep finds them whole
 };
 
 // The layout that suits standard output.
-Layout output_layout();
+TextLayout output_layout();
 
 enum class Ink { plain, strong, faint, alarm, warning, call };
 
@@ -28,7 +28,7 @@ using Spans = std::vector<Span>;
 // Collects a report's lines. It tames all that it is given, so that no caller can forget to.
 class Sheet {
  public:
-  explicit Sheet(const Layout& layout) : layout_(layout) {}
+  explicit Sheet(const TextLayout& layout) : layout_(layout) {}
 
   // The columns that stacks and tables should keep within.
   std::size_t width() const;
@@ -44,7 +44,7 @@ class Sheet {
   void table(const std::vector<Spans>& rows);
 
  private:
-  Layout layout_;
+  TextLayout layout_;
   std::string text_;
   bool gap_due_ = false;
 };

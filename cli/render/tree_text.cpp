@@ -44,7 +44,7 @@ class Selection {
 
  private:
   static bool ends_branch(const StackNode& node) {
-    return node.changing ? node.place.role == Role::changing : node.children.empty();
+    return node.changing ? node.place.role == PlaceRole::changing : node.children.empty();
   }
 
   void keep_first(const Nodes& ends, std::size_t most) {
@@ -83,15 +83,15 @@ class Selection {
 Spans spans_of(const StackNode& node) {
   const std::string name = shortened(node.place.name);
   switch (node.place.role) {
-    case Role::remark:
-    case Role::changing: return {{fmt::format("{{{}}}", name), Ink::warning}};
-    case Role::mpi:
+    case PlaceRole::remark:
+    case PlaceRole::changing: return {{fmt::format("{{{}}}", name), Ink::warning}};
+    case PlaceRole::mpi:
       if (node.busy_below.empty()) return {{name, Ink::call}};
       return {{name, Ink::call},
               {fmt::format(" {{changing below {}}}", shortened(node.busy_below)), Ink::faint}};
     default: break;
   }
-  Spans spans{{name, node.place.role == Role::inner ? Ink::faint : Ink::plain}};
+  Spans spans{{name, node.place.role == PlaceRole::inner ? Ink::faint : Ink::plain}};
   if (const std::string source = source_of(node); !source.empty()) {
     spans.push_back({fmt::format(" ({})", shortened(source)), Ink::faint});
   }

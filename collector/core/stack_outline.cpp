@@ -13,7 +13,7 @@ namespace {
 
 using Frames = std::span<const Frame>;
 
-Place place_of(const Frame& frame, Role role) {
+Place place_of(const Frame& frame, PlaceRole role) {
   if (!frame.function.empty()) return {role, frame.function, true, frame.file, frame.line};
   return {role, fmt::format("{}+{:#x}", base_name(frame.module), frame.offset), false, frame.file,
           frame.line};
@@ -43,9 +43,9 @@ class Outliner {
  public:
   explicit Outliner(const RecordedCall& call) : call_(call) {}
 
-  void add_remark(std::string text) { places_.push_back({Role::remark, std::move(text)}); }
+  void add_remark(std::string text) { places_.push_back({PlaceRole::remark, std::move(text)}); }
 
-  void add(Frames frames, Role role) {
+  void add(Frames frames, PlaceRole role) {
     for (const Frame& frame : frames) {
       if (owner_of(frame) != Owner::probe) places_.push_back(place_of(frame, role));
     }
@@ -54,25 +54,25 @@ class Outliner {
   void add_runtime(Frames frames) {
     const auto named = std::ranges::find_if(frames, has_symbol);
     const auto entry = named == frames.end() ? frames.begin() : named;
-    add({frames.begin(), entry}, Role::inner);
-    places_.push_back(has_symbol(*entry) ? Place{Role::runtime, public_name(entry->function)}
-                                         : place_of(*entry, Role::runtime));
-    add({entry + 1, frames.end()}, Role::inner);
+    add({frames.begin(), entry}, PlaceRole::inner);
+    places_.push_back(has_symbol(*entry) ? Place{PlaceRole::runtime, public_name(entry->function)}
+                                         : place_of(*entry, PlaceRole::runtime));
+    add({entry + 1, frames.end()}, PlaceRole::inner);
   }
 
   void add_mpi(Frames frames) {
     const std::string name = call_name(frames);
-    places_.push_back({Role::mpi, name});
+    places_.push_back({PlaceRole::mpi, name});
     for (const Frame& frame : frames) {
       const bool is_entry = frame.function == name || frame.function == "P" + name;
-      if (!is_entry) add({&frame, 1}, Role::inner);
+      if (!is_entry) add({&frame, 1}, PlaceRole::inner);
     }
     entered_mpi_ = true;
   }
 
   Outline finish() && {
     // The stack of an MPI error, or one that could not be unwound, may end before the call.
-    if (!entered_mpi_ && call_.certain) places_.push_back({Role::mpi, call_.name});
+    if (!entered_mpi_ && call_.certain) places_.push_back({PlaceRole::mpi, call_.name});
     return std::move(places_);
   }
 
@@ -101,7 +101,7 @@ Outline outline_of(const Stack& stack, const RecordedCall& call) {
   const auto is_main = [](const Frame& frame) { return frame.function == "main"; };
   if (stack.cut_short && std::ranges::none_of(frames, is_main)) outliner.add_remark("outer frames missing");
   std::size_t first = stack.cut_short ? 0 : start_up_length(stack, owners);
-  outliner.add(frames.first(first), Role::inner);
+  outliner.add(frames.first(first), PlaceRole::inner);
   while (first < frames.size()) {
     if (frames[first].signal) {
       outliner.add_remark("signal handler");
@@ -111,7 +111,7 @@ Outline outline_of(const Stack& stack, const RecordedCall& call) {
     std::size_t end = first + 1;
     while (end < frames.size() && owners[end] == owners[first] && !frames[end].signal) ++end;
     const Frames run = frames.subspan(first, end - first);
-    if (owners[first] == Owner::user) outliner.add(run, Role::user);
+    if (owners[first] == Owner::user) outliner.add(run, PlaceRole::user);
     if (owners[first] == Owner::runtime) outliner.add_runtime(run);
     if (owners[first] == Owner::mpi) outliner.add_mpi(run);
     first = end;
@@ -121,10 +121,10 @@ Outline outline_of(const Stack& stack, const RecordedCall& call) {
 
 Outline with_python(const Outline& native, const Stack& python) {
   Outline places;
-  for (const Frame& frame : python.frames) places.push_back(place_of(frame, Role::user));
+  for (const Frame& frame : python.frames) places.push_back(place_of(frame, PlaceRole::user));
   // The interpreter counts as start-up, so what is left of the native stack is what Python called.
   const auto called =
-      std::ranges::find_if(native, [](const Place& place) { return place.role != Role::inner; });
+      std::ranges::find_if(native, [](const Place& place) { return place.role != PlaceRole::inner; });
   places.insert(places.end(), called, native.end());
   return places;
 }

@@ -11,7 +11,7 @@
 
 namespace hangsight {
 
-enum class Role {
+enum class PlaceRole {
   user,      // a frame of the program
   mpi,       // the entry into MPI, under the call's C name
   runtime,   // the entry into libc or a language's runtime
@@ -19,10 +19,10 @@ enum class Role {
   remark,    // no frame: "signal handler", "another thread", "SIGSEGV"
   changing,  // no frame: what follows differs from one sample to the next
 };
-constexpr auto names(Role) { return spelt("user", "mpi", "runtime", "inner", "remark", "changing"); }
+constexpr auto names(PlaceRole) { return spelt("user", "mpi", "runtime", "inner", "remark", "changing"); }
 
 struct Place {
-  Role role = Role::user;
+  PlaceRole role = PlaceRole::user;
   std::string name;  // "solver+0x1a2b" where there is no symbol
   bool has_symbol = true;
   std::string file;

@@ -15,7 +15,7 @@ namespace {
 // its stack.
 constexpr Duration settled_after = 1s;
 
-Place remark(std::string text) { return {Role::remark, std::move(text)}; }
+Place remark(std::string text) { return {PlaceRole::remark, std::move(text)}; }
 
 RecordedCall call_of(const Process& process, Tid thread) {
   if (!process.mpi) return {};
@@ -28,20 +28,20 @@ bool waits_for_child(const Process& process) {
   return std::ranges::count(process.threads, Activity::child, &Thread::activity) > 0;
 }
 
-bool runs_the_program(const Trace& trace) {
+bool runs_the_program(const ThreadTrace& trace) {
   return std::ranges::any_of(trace.samples, [](const Outline& sample) {
-    return std::ranges::count(sample, Role::user, &Place::role) > 0;
+    return std::ranges::count(sample, PlaceRole::user, &Place::role) > 0;
   });
 }
 
 // MPI's own threads and the idle workers of a pool have no part in a stall.
-bool takes_part(const Process& process, const Thread& thread, const Trace& trace) {
+bool takes_part(const Process& process, const Thread& thread, const ThreadTrace& trace) {
   if (!call_of(process, thread.id).name.empty()) return true;
   const bool helps_mpi = process.mpi && std::ranges::count(process.mpi->init_threads, thread.id) > 0;
   return !helps_mpi && runs_the_program(trace);
 }
 
-void put_before(Trace& trace, const Place& place) {
+void put_before(ThreadTrace& trace, const Place& place) {
   for (Outline& sample : trace.samples) sample.insert(sample.begin(), place);
 }
 
@@ -49,10 +49,10 @@ class Tracer {
  public:
   Tracer(const Snapshot& snapshot, bool every_thread) : snapshot_(snapshot), every_thread_(every_thread) {}
 
-  std::vector<Trace> traces_of(const Process& process) {
-    std::vector<Trace> traces = failures_of(process);
+  std::vector<ThreadTrace> traces_of(const Process& process) {
+    std::vector<ThreadTrace> traces = failures_of(process);
     for (const Thread& thread : process.threads) {
-      Trace trace = trace_of(process, thread);
+      ThreadTrace trace = trace_of(process, thread);
       if (&thread != &process.threads.front()) {
         if (!every_thread_ && !takes_part(process, thread, trace)) continue;
         put_before(trace, remark(every_thread_ ? "thread " + thread.name : "another thread"));
@@ -84,8 +84,8 @@ class Tracer {
     return id && *id < snapshot_.stacks.size() ? snapshot_.stacks[*id] : missing;
   }
 
-  Trace trace_of(const Process& process, const Thread& thread) {
-    Trace trace{.rank = process.rank, .at_rest = thread.activity != Activity::running};
+  ThreadTrace trace_of(const Process& process, const Thread& thread) {
+    ThreadTrace trace{.rank = process.rank, .at_rest = thread.activity != Activity::running};
     const RecordedCall call = call_of(process, thread.id);
     for (const StackId id : thread.samples) {
       if (!stack_at(id).frames.empty()) trace.samples.push_back(outline_at(id, call));
@@ -100,8 +100,8 @@ class Tracer {
     return trace;
   }
 
-  std::vector<Trace> failures_of(const Process& process) {
-    std::vector<Trace> traces;
+  std::vector<ThreadTrace> failures_of(const Process& process) {
+    std::vector<ThreadTrace> traces;
     if (!process.mpi) return traces;
     const auto add = [&](std::optional<StackId> stack, const RecordedCall& call, std::string ending) {
       Outline outline = outline_at(stack, call);
@@ -127,7 +127,7 @@ class Tracer {
 }  // namespace
 
 void for_each_trace(const Snapshot& snapshot, const TraceChoice& choice,
-                    const std::function<void(const Trace&)>& visit) {
+                    const std::function<void(const ThreadTrace&)>& visit) {
   RankSet parents;
   for (const Process& process : snapshot.processes) {
     if (process.principal && waits_for_child(process)) parents.add(process.rank);
@@ -137,7 +137,7 @@ void for_each_trace(const Snapshot& snapshot, const TraceChoice& choice,
     if (choice.only && !choice.only->contains(process.rank)) continue;
     const bool awaited_child = parents.contains(process.rank) && !waits_for_child(process);
     if (!choice.every_thread && !process.principal && !awaited_child) continue;
-    for (const Trace& trace : tracer.traces_of(process)) visit(trace);
+    for (const ThreadTrace& trace : tracer.traces_of(process)) visit(trace);
   }
 }
 

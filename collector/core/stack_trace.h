@@ -11,7 +11,7 @@
 namespace hangsight {
 
 // What one thread did, or where a rank failed.
-struct Trace {
+struct ThreadTrace {
   Rank rank = 0;
   std::vector<Outline> samples;  // at least one
   bool at_rest = false;          // the thread was not running, so that even one sample tells where it stays
@@ -24,6 +24,6 @@ struct TraceChoice {
 
 // In the order of the ranks. A rank with no stack has a remark that says why.
 void for_each_trace(const Snapshot& snapshot, const TraceChoice& choice,
-                    const std::function<void(const Trace&)>& visit);
+                    const std::function<void(const ThreadTrace&)>& visit);
 
 }  // namespace hangsight

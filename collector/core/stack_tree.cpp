@@ -34,7 +34,7 @@ std::vector<Outline> without_inner_frames(const std::vector<Outline>& samples) {
   for (const Outline& sample : samples) {
     Outline& kept = folded.emplace_back();
     for (const Place& place : sample) {
-      if (place.role != Role::inner) kept.push_back(place);
+      if (place.role != PlaceRole::inner) kept.push_back(place);
     }
     if (kept.empty()) kept = sample;
   }
@@ -48,11 +48,11 @@ struct Inside {
   bool busy = false;  // there is more below, which changes
 };
 
-Inside inside_of(const Trace& trace) {
+Inside inside_of(const ThreadTrace& trace) {
   const Places stable = stable_part(trace.samples, same_function);
   Inside inside{.rank = trace.rank, .busy = !all_within(trace.samples, stable)};
   std::size_t first = stable.size();
-  while (first > 0 && stable[first - 1].role == Role::inner) --first;
+  while (first > 0 && stable[first - 1].role == PlaceRole::inner) --first;
   for (const Place& place : stable.subspan(first)) {
     if (place.has_symbol) inside.functions.push_back(place.name);
     // Below the progress engine a spinning rank is anywhere, even if a few samples happen to agree.
@@ -84,15 +84,16 @@ class Merger {
     const Places stable = stable_part(samples);
     const std::size_t last_stable = descend(0, stable, rank);
     if (all_within(samples, stable)) return last_stable;
-    const std::size_t changing = enter(last_stable, {Role::changing, "changing"}, rank);
+    const std::size_t changing = enter(last_stable, {PlaceRole::changing, "changing"}, rank);
     for (const Outline& sample : samples) descend(changing, Places(sample).subspan(stable.size()), rank);
     return std::nullopt;
   }
 
-  void add_folded(const Trace& trace) {
+  void add_folded(const ThreadTrace& trace) {
     const auto end = add(trace.rank, without_inner_frames(trace.samples));
     const bool telling = trace.at_rest || trace.samples.size() > 1;
-    if (end && telling && tree_[*end].place.role == Role::mpi) insides_[*end].push_back(inside_of(trace));
+    if (end && telling && tree_[*end].place.role == PlaceRole::mpi)
+      insides_[*end].push_back(inside_of(trace));
   }
 
   StackTree finish() && {
@@ -109,7 +110,7 @@ class Merger {
  private:
   std::size_t enter(std::size_t parent, Place place, Rank rank) {
     const std::uint32_t line = place.line;
-    const bool changing = tree_[parent].changing || place.role == Role::changing;
+    const bool changing = tree_[parent].changing || place.role == PlaceRole::changing;
     if (changing) place.line = 0;
     const auto [found, fresh] = index_.try_emplace({parent, std::move(place)}, tree_.size());
     if (fresh) {
@@ -137,7 +138,8 @@ class Merger {
     const auto depth = mixed || all_alike ? parting_depth(threads) : std::nullopt;
     if (!depth) return false;
     for (const Inside& thread : threads) {
-      if (thread.functions.size() > *depth) enter(call, {Role::inner, thread.functions[*depth]}, thread.rank);
+      if (thread.functions.size() > *depth)
+        enter(call, {PlaceRole::inner, thread.functions[*depth]}, thread.rank);
     }
     return true;
   }
@@ -162,14 +164,14 @@ class Merger {
 
 StackTree folded_tree(const Snapshot& snapshot, const RankSet& culprits) {
   Merger merger(culprits);
-  for_each_trace(snapshot, {}, [&](const Trace& trace) { merger.add_folded(trace); });
+  for_each_trace(snapshot, {}, [&](const ThreadTrace& trace) { merger.add_folded(trace); });
   return std::move(merger).finish();
 }
 
 StackTree full_tree(const Snapshot& snapshot, const RankSet& culprits, const std::optional<RankSet>& only) {
   Merger merger(culprits);
   for_each_trace(snapshot, {.every_thread = true, .only = only},
-                 [&](const Trace& trace) { merger.add(trace.rank, trace.samples); });
+                 [&](const ThreadTrace& trace) { merger.add(trace.rank, trace.samples); });
   return std::move(merger).finish();
 }
 

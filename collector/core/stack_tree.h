@@ -20,7 +20,7 @@ struct StackNode {
   std::set<std::uint32_t> lines;
   RankSet ranks;
   bool culprit = false;    // one of the ranks is
-  bool changing = false;   // it is, or is below, a Role::changing node
+  bool changing = false;   // it is, or is below, a PlaceRole::changing node
   std::string busy_below;  // of an MPI call whose folded frames change: the last of them that does not
   std::size_t parent = 0;
   std::vector<std::size_t> children;  // those with culprits first, then by rank
