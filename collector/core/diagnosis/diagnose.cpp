@@ -17,7 +17,7 @@ constexpr std::size_t most_remarks = 3;
 // be slow, and before anything that would put a node under suspicion.
 constexpr std::array rules{
     node_lost,
-    failure,
+    first_failure,
     frozen,
     hung_on_exhaustion,
     collective_after_the_rest_finalized,

@@ -166,7 +166,7 @@ bool was_ended_as_a_whole(const Scene& scene, const Indices& struck, bool gently
 
 }  // namespace
 
-Ruling failure(const Scene& scene) {
+Ruling first_failure(const Scene& scene) {
   const World& world = scene.world;
   if (world.with(Stance::dead).empty()) return std::nullopt;
   if (scene.snapshot.ended_from_outside) return Verdict{.summary = "The job was ended from outside."};

@@ -110,9 +110,9 @@ std::string mpi_call_in(const Stack& stack) {
 }
 
 std::string frame_text(const Frame& frame) {
-  const std::string name = frame.function.empty()
-                               ? fmt::format("{}+{:#x}", shortened(base_name(frame.module)), frame.offset)
-                               : shortened(frame.function);
+  std::string name = frame.function.empty()
+                         ? fmt::format("{}+{:#x}", shortened(base_name(frame.module)), frame.offset)
+                         : shortened(frame.function);
   if (frame.file.empty()) return name;
   return fmt::format("{} at {}:{}", name, shortened(base_name(frame.file)), frame.line);
 }

@@ -52,7 +52,8 @@ NodeFlags Graph::released(const NodeFlags& never) const {
     work.pop_back();
     free[node] = true;
     for (const Node waiter : back.targets(node)) {
-      if (missing[waiter] > 0 && --missing[waiter] == 0) work.push_back(waiter);
+      if (missing[waiter] == 0) continue;
+      if (--missing[waiter] == 0) work.push_back(waiter);
     }
   }
   return free;

@@ -30,7 +30,7 @@ Ruling frozen(const Scene& scene);
 Ruling early_exit(const Scene& scene);
 
 // failures.cpp
-Ruling failure(const Scene& scene);
+Ruling first_failure(const Scene& scene);
 
 // ledger.cpp
 Ruling hung_on_exhaustion(const Scene& scene);

@@ -22,7 +22,7 @@ const Thread* first_in_io(const Process& process) {
 }
 
 std::string file_name(const BlockedFile& file) {
-  const std::string path = shortened(file.path, 200);
+  std::string path = shortened(file.path, 200);
   if (file.descriptor == 0) return fmt::format("standard input ({})", path);
   if (file.descriptor == 1) return fmt::format("standard output ({})", path);
   return path;
