@@ -16,6 +16,7 @@ bool names_an_object(const abi::CallSpec& spec) {
 }
 
 void read_size(const abi::CallSpec& spec, const abi::Record& record, Operation& operation) {
+  if (spec.has(Role::counts) && record.balanced != 0) operation.balance = record.count;
   if (!spec.has(Role::count) || (spec.numbered() && record.count == abi::unknown)) return;
   operation.count = record.count;
   std::int64_t bytes = 0;

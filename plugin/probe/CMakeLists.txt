@@ -3,7 +3,7 @@ add_library(hangsight_probe MODULE ${sources})
 target_include_directories(hangsight_probe PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # It is loaded into every process of every job: optimised in any build, and linked as C, to libc alone.
 # The unwinder for creation sites is a private copy, which cannot displace the program's own libgcc_s.
-target_compile_options(hangsight_probe PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics
+target_compile_options(hangsight_probe PRIVATE -O2 -fno-exceptions -fno-rtti
   -fvisibility=hidden -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
 target_link_options(hangsight_probe PRIVATE -static-libgcc -fno-sanitize=all
   LINKER:--as-needed,-z,defs,-z,nodelete,-z,noseparate-code,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

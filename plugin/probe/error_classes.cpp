@@ -49,7 +49,10 @@ std::string_view error_class_name(int error_class) {
   if (mpi.family == Family::mpich) names = mpich_classes;
   for (int number = 1; !names.empty(); ++number) {
     const std::size_t length = std::min(names.find(' '), names.size());
-    if (number == error_class) return {names.data(), length};
+    if (number == error_class) {
+      names.remove_suffix(names.size() - length);
+      return names;
+    }
     names.remove_prefix(std::min(length + 1, names.size()));
   }
   return "OTHER";

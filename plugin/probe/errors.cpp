@@ -95,11 +95,11 @@ void watch_open_mpi(std::index_sequence<Handler...>) {
 // The MPICH family has no such pointer, but on its way out it prints
 // "Abort(CODE) on node 0 (rank 0 in comm 0): Fatal error in FUNCTION: TEXT".
 void read_mpich_message(const char* message) {
-  constexpr std::string_view marker = "Fatal error in ";
+  constexpr const char* marker = "Fatal error in ";
   constexpr std::string_view abort = "Abort(";
-  const char* function = std::strstr(message, marker.data());
+  const char* function = std::strstr(message, marker);
   if (function == nullptr || !owns_page()) return;
-  function += marker.size();
+  function += std::strlen(marker);
   const char* text = std::strstr(function, ": ");
   const bool coded = std::string_view(message).starts_with(abort);
   const int code = coded ? static_cast<int>(std::strtol(message + abort.size(), nullptr, 10)) : 0;

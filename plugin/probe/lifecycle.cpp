@@ -86,7 +86,7 @@ void note_started(const Call& call) {
     adopt_parent_communicator();
   }
   learn_predefined_types();
-  watch_fatal_errors();
+  if (mpi.family == Family::open_mpi) watch_fatal_errors();
   // Only now: Open MPI installs its own handlers in MPI_Init, and only where it finds none.
   watch_fatal_signals();
   save_modules();
@@ -103,6 +103,8 @@ void forget_session(Word session) {
 
 int init_call(const Call& call) {
   const ThreadList before = list_threads();
+  // Open MPI's error handlers do not exist yet.
+  if (mpi.family != Family::open_mpi) watch_fatal_errors();
   current_call() = {.call = call.id, .on = abi::world_id};
   if (const int code = run(call, {})) return code;
   note_threads_since(before);

@@ -18,6 +18,7 @@ constexpr MpiLibrary mpich{
     .narrow_handles = true,
     .handle_mask = 0xffffffff,
     .constants = {.any_source = -2, .any_tag = -1, .proc_null = -1, .request_null = 0x2c000000},
+    .in_place = ~Word{0},
     .status_ignore = 1,
     .status_size = 20,
     .status_source = 2,

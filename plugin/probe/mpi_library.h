@@ -22,6 +22,7 @@ struct MpiLibrary {
   bool narrow_handles = false;  // 32 bits wide, but for a file's
   Word handle_mask = 0;
   abi::Constants constants{};
+  Word in_place = 1;
   Word status_ignore = 0;
   std::size_t status_size = 0;
   std::size_t status_source = 0;  // where MPI_SOURCE is among its ints; MPI_TAG is next

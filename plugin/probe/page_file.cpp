@@ -88,7 +88,7 @@ std::int32_t first_number(std::span<const char* const> names) {
 }
 
 void describe_library(abi::Origin& origin) {
-  static constinit std::array<char, 8192> version{};
+  std::array<char, 8192> version{};
   int length = 0;
   if (ask("PMPI_Get_library_version", version.data(), &length)) write_text(origin.library, version.data());
 }

@@ -23,7 +23,7 @@ bool owns_page();
 template <std::size_t Size>
 void write_text(abi::Text<Size>& field, std::string_view text) {
   const std::size_t length = std::min(text.size(), Size - 1);
-  std::copy_n(text.data(), length, field.data());
+  std::copy_n(text.begin(), length, field.data());
   field[length] = 0;
 }
 

@@ -73,11 +73,19 @@ inline void complete_request(Slot slot, Word status) {
   }
 }
 
+// Some programs never wait for their small sends. Those share a handle, and must not fill the table.
+inline bool is_surplus_send(const Call& call) {
+  constexpr std::uint64_t crowded = 2048;
+  return call.spec.sends() && !call.spec.receives() && tables->requests.used() > crowded &&
+         tables->requests.find(handle_at(call.word(Role::request))) != 0;
+}
+
 inline int starting_call(const Call& call) {
   const Subject subject = begin_operation(call);
   if (const int code = run(call, subject)) return code;
   add_to_history(current_call());
   const TableLock lock;
+  if (is_surplus_send(call)) return 0;
   const Slot slot = add_request(call, subject.object, abi::RequestState::active);
   if (call.spec.receives() && slot == 0) note_miscount(subject.object);
   if (call.spec.receives() && slot != 0 && is_wildcard(current_call())) require_status(slot);

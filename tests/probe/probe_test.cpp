@@ -173,6 +173,16 @@ TEST_P(Probe, MembersAgreeOnTheSizesOfCollectives) {
   }
 }
 
+TEST_P(Probe, UnevenCountsBalanceOnlyIfTheyAgree) {
+  std::array<std::uint64_t, 7> sums{};
+  for (const MpiState& state : finished("uneven_counts", 3)) {
+    for (const Operation& call : state.recent) {
+      if (call.number != 0) sums.at(call.number - 1) += call.balance.value();
+    }
+  }
+  EXPECT_THAT(sums, ElementsAre(0, 0, 0, 0, 0, 0, testing::Ne(0)));
+}
+
 TEST_P(Probe, MembersAgreeOnIdentityAndLineage) {
   const auto states = finished("communicators", 4);
   const auto id = [&](int rank, const char* name) { return object_named(states[rank], name).id; };
@@ -209,6 +219,10 @@ TEST_P(Probe, ChurnOfCommunicatorsFillsNothing) {
 
 TEST_P(Probe, SaysWhenChannelsAreNoLongerExact) {
   EXPECT_THAT(finished("new_tags", 1)[0].overflows, ElementsAre("channels"));
+}
+
+TEST_P(Probe, SendsThatAreNeverWaitedForFillNothing) {
+  EXPECT_THAT(finished("forgotten_sends", 1)[0].overflows, IsEmpty());
 }
 
 TEST_P(Probe, HoldsTwoThousandCommunicators) {
@@ -513,10 +527,10 @@ bool fits(char letter, std::string_view parameter) {
   const auto has = [&](std::string_view text) { return parameter.find(text) != std::string_view::npos; };
   const bool pointer = has("*") || has("[");
   const auto is = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
-  if (is("nN")) return has("count") && !pointer;
-  if (is("tT")) return has("MPI_Datatype") && !pointer;
+  if (is("nNy")) return has("count") && !pointer;
+  if (is("tTzY")) return has("MPI_Datatype") && !pointer;
   if (is("dgshrjkl")) return has("int ") && !pointer;
-  if (is("xiu")) return has("int ") && pointer;
+  if (is("xiuaB")) return has("int ") && pointer;
   if (is("Cco")) return has("MPI_Comm") && pointer != is("C");
   if (is("Wwv")) return has("MPI_Win") && pointer != is("W");
   if (is("Ffe")) return has("MPI_File") && pointer != is("F");

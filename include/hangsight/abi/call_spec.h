@@ -16,6 +16,12 @@ enum class Role : char {
   type = 't',
   root_count = 'N',  // what the root of a gather or scatter passes for each member
   root_type = 'T',
+  counts = 'a',  // one for each member
+  counts_type = 'z',
+  own_count = 'y',  // what this member gives to or takes from a call that has `counts`
+  own_type = 'Y',
+  send_counts = 'B',
+  send_buffer = 'b',
   to = 'd',
   to_tag = 'g',
   from = 's',

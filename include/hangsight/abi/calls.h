@@ -111,15 +111,15 @@ class CallTable {
     for (const Text name : {"Allreduce", "Scan", "Exscan", "Reduce_scatter_block"}) {
       add_collective(name, "..nt.C");
     }
-    add_collective("Reduce_scatter", ".....C");
+    add_collective("Reduce_scatter", "..az.C");
     add_collective("Gather", ".nt.NTrC");
     add_collective("Scatter", ".NT.ntrC");
-    add_collective("Gatherv", ".......rC");
-    add_collective("Scatterv", ".......rC");
+    add_collective("Gatherv", ".yY.a.zrC");
+    add_collective("Scatterv", ".a.z.yYrC");
     add_collective("Allgather", "....ntC");
     add_collective("Alltoall", "....ntC");
-    add_collective("Allgatherv", ".......C");
-    add_collective("Alltoallv", "........C");
+    add_collective("Allgatherv", "....a.zC");
+    add_collective("Alltoallv", "bB.Y.a.zC");
     add_collective("Alltoallw", "........C");
     add_collective("Neighbor_allgather", "....n.C", Pattern::neighbours);
     add_collective("Neighbor_alltoall", "....n.C", Pattern::neighbours);

@@ -30,9 +30,10 @@ struct Table {
 // One call. Its row in `calls` says which fields have a meaning. Ranks and tags are as the program gave them.
 struct alignas(16) Record {
   CallId call;
-  std::uint16_t exclusive;
-  std::uint32_t group;  // a Group's serial, or 0
-  std::int32_t to;      // or the root, which is unknown on an intercommunicator
+  std::uint8_t exclusive;
+  std::uint8_t balanced;  // `count` holds the balance of a call that has Role::counts
+  std::uint32_t group;    // a Group's serial, or 0
+  std::int32_t to;        // or the root, which is unknown on an intercommunicator
   std::int32_t to_tag;
   std::int32_t from;
   std::int32_t from_tag;

@@ -81,6 +81,20 @@ static void collectives(void) {
   MPI_Type_free(&triple);
 }
 
+/* For 3 ranks. In the last call the root expects more than it is sent, which it survives. */
+static void uneven_counts(void) {
+  int out[32] = {0}, in[32] = {0}, shares[] = {1, 2, 3}, places[] = {0, 8, 16};
+  int mine[] = {rank + 1, rank + 1, rank + 1}, even[] = {rank, rank + 1, rank + 2};
+  MPI_Gatherv(rank == 1 ? MPI_IN_PLACE : out, rank == 1 ? 0 : rank + 1, MPI_INT, in,
+              rank == 1 ? shares : NULL, places, MPI_INT, 1, WORLD);
+  MPI_Scatterv(out, shares, places, MPI_INT, in, rank + 1, MPI_INT, 2, WORLD);
+  MPI_Allgatherv(out, rank + 1, MPI_INT, in, shares, places, MPI_INT, WORLD);
+  MPI_Reduce_scatter(out, in, shares, MPI_INT, MPI_SUM, WORLD);
+  MPI_Alltoallv(out, mine, places, MPI_INT, in, shares, places, MPI_INT, WORLD);
+  MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, MPI_DATATYPE_NULL, in, even, places, MPI_INT, WORLD);
+  MPI_Gatherv(out, 1, MPI_INT, in, shares, places, MPI_INT, 0, WORLD);
+}
+
 static MPI_Comm named(MPI_Comm communicator, const char* name) {
   if (communicator != MPI_COMM_NULL) MPI_Comm_set_name(communicator, name);
   return communicator;
@@ -120,6 +134,11 @@ static void churn(void) {
 static void new_tags(void) {
   for (int tag = 0; tag < 30000; tag++)
     MPI_Sendrecv(&rank, 1, MPI_INT, 0, tag, &token, 1, MPI_INT, 0, tag, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void forgotten_sends(void) {
+  MPI_Request request;
+  for (int i = 0; i < 40000; i++) MPI_Isend(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &request);
 }
 
 static void hoard(void) {
@@ -221,9 +240,11 @@ int main(int argc, char** argv) {
   SCENARIO(messages);
   SCENARIO(many_requests);
   SCENARIO(collectives);
+  SCENARIO(uneven_counts);
   SCENARIO(communicators);
   SCENARIO(churn);
   SCENARIO(new_tags);
+  SCENARIO(forgotten_sends);
   SCENARIO(hoard);
   SCENARIO(windows_and_files);
   SCENARIO(threads);
