@@ -1,5 +1,7 @@
 #include "balance.h"
 
+#include <optional>
+
 #include "datatypes.h"
 
 namespace hangsight::probe {
@@ -54,12 +56,19 @@ Term shared(const Call& call, const abi::Object& on) {
   return all && on.rank == 0 ? Term(*all * (1 - on.size)) : all;
 }
 
-}  // namespace
-
 Term balance_of(const Call& call, const abi::Object& communicator) {
   if (communicator.id == 0 || communicator.remote_size != 0) return std::nullopt;
   if (call.has(Role::root)) return rooted(call, communicator);
   return call.has(Role::send_counts) ? all_to_all(call, communicator) : shared(call, communicator);
+}
+
+}  // namespace
+
+void describe_balance(abi::CallId id, bool large, Call::Arguments arguments, const abi::Object& communicator,
+                      abi::Record& record) {
+  const Term term = balance_of({abi::calls[id], id, large, arguments}, communicator);
+  record.balanced = term ? 1 : 0;
+  record.count = static_cast<std::int64_t>(term.value_or(0));
 }
 
 }  // namespace hangsight::probe

@@ -2,13 +2,13 @@
 // sends and subtracts what it expects, weighted by sender and receiver. If they agree, the sum is 0.
 #pragma once
 
-#include <optional>
-
 #include "call.h"
 
 namespace hangsight::probe {
 
-// This rank's term, if its datatypes are known. Needs the TableLock.
-std::optional<std::uint64_t> balance_of(const Call& call, const abi::Object& communicator);
+// Records this rank's term, if its datatypes are known. Needs the TableLock. It takes a copy of the call:
+// a reference would force every inline wrapper to keep its arguments in memory.
+void describe_balance(abi::CallId id, bool large, Call::Arguments arguments, const abi::Object& communicator,
+                      abi::Record& record);
 
 }  // namespace hangsight::probe

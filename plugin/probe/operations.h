@@ -50,10 +50,7 @@ inline Subject describe(const Call& call) {
   if (call.has(Role::from)) record.from = call.integer(Role::from);
   if (call.has(Role::from_tag)) record.from_tag = call.integer(Role::from_tag);
   if (call.has(Role::count)) describe_size(call, record, subject);
-  if (const auto balance = call.has(Role::counts) ? balance_of(call, object) : std::nullopt) {
-    record.balanced = 1;
-    record.count = static_cast<std::int64_t>(*balance);
-  }
+  if (call.has(Role::counts)) describe_balance(call.id, call.large, call.arguments, object, record);
   return subject;
 }
 

@@ -1,3 +1,13 @@
+hangsight_test(page LABEL property SOURCES page_test.cpp USES hangsight_page)
+
+foreach(compiler mpicc.openmpi mpif90.openmpi mpicc.mpich mpif90.mpich)
+  find_program(${compiler}_path ${compiler})
+  if(NOT ${compiler}_path)
+    message(WARNING "The probe's tests are left out, for want of ${compiler}; tests/run.sh installs it.")
+    return()
+  endif()
+endforeach()
+
 # The programs are built by each MPI's own compilers, into programs/NAME.MPI.
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 set(built ${CMAKE_CURRENT_BINARY_DIR}/programs)
@@ -32,4 +42,3 @@ add_custom_target(probe_programs DEPENDS ${programs})
 
 hangsight_test(probe LABEL integration SOURCES probe_test.cpp mpi_run.cpp USES hangsight_page
   NEEDS hangsight_probe probe_programs)
-hangsight_test(page LABEL property SOURCES page_test.cpp USES hangsight_page)
