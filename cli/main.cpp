@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
       ->type_name("FILE");
   app.add_option("--database", session.database, "Use this file, with no server")->type_name("FILE");
   add_show_command(app, session);
+  add_history_commands(app, session);
   app.footer("Exit status: 0 done, 1 failed, 2 wrong usage. 'hangsight COMMAND --help' has examples.");
   try {
     app.parse(argc, argv);

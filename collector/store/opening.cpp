@@ -91,6 +91,14 @@ Result<Store> Store::open_to_write(const std::string& path) {
       .map([&] { return store; });
 }
 
+Result<Store> Store::in_memory() {
+  const std::string name = ":memory:";
+  Store store;
+  return guarded(name, [&] { store.connection_ = std::make_shared<Db>(name, name, SQLITE_OPEN_READWRITE); })
+      .and_then([&] { return migrate(store.connection()); })
+      .map([&] { return store; });
+}
+
 Result<Store> Store::open_to_read(const std::string& path) {
   return connect_to_read(path).and_then([](std::shared_ptr<Db> db) {
     Store store;

@@ -27,6 +27,11 @@ Result<std::string> answer(Store& store, const Viewer& viewer, std::string_view 
   Db& db = store.connection();
   if (topic == "show") return reply(db, viewer, body, find_report);
   if (topic == "list") return reply(db, viewer, body, list_incidents);
+  if (topic == "nodes") return reply(db, viewer, body, rank_nodes);
+  if (topic == "signatures") return reply(db, viewer, body, list_faults);
+  if (topic == "summary") return reply(db, viewer, body, summarise);
+  if (topic == "metrics") return reply(db, viewer, body, measure);
+  if (topic == "sql") return reply(db, viewer, body, run_sql);
   return failure(
       fmt::format("'{:.40}' is not a question that this release answers; upgrade the server", topic));
 }

@@ -16,7 +16,10 @@ class Store {
  public:
   // Makes the file and its folder if they are missing, for the owner alone, and migrates an older schema.
   static Result<Store> open_to_write(const std::string& path);
+  // Leaves no file behind, and needs no right to write.
   static Result<Store> open_to_read(const std::string& path);
+  // An empty one that lasts as long as the object.
+  static Result<Store> in_memory();
 
   // Adds the incident, or updates the one that has its key. Without `evidence`, what is stored stays.
   Result<IncidentId> save(const Incident& incident, const Snapshot* evidence);
@@ -24,7 +27,7 @@ class Store {
   Result<> add_runs(const std::vector<Run>& runs);
 
   Result<std::vector<Incident>> open_incidents();
-  // Of all of a job's runs, oldest first.
+  // Of all of a job's runs, oldest first, after those of any earlier job that Slurm gave the same number.
   Result<std::vector<Incident>> incidents_of(std::uint32_t job_number);
   // When each of the actions since then was taken.
   Result<std::vector<WallTime>> actions_since(WallTime since);

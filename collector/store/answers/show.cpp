@@ -29,6 +29,7 @@ Result<Report> find_report(Db& db, const Viewer& viewer, const ShowQuestion& que
         fmt::format("incident {}: no such incident; 'hangsight list' shows those that you may see", *id));
   }
   Report report{.incident = *std::move(incident), .snapshot = read_snapshot(db, *id)};
+  report.recurrence = recurrence_of(db, viewer, report.incident);
   return report;
 }
 

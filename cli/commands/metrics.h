@@ -1,0 +1,9 @@
+#pragma once
+
+#include "session.h"
+
+namespace hangsight {
+
+Result<int> metrics_command(const Session& session);
+
+}  // namespace hangsight
