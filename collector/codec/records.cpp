@@ -7,7 +7,7 @@ HANGSIGHT_FIELDS(Party, ranks, nodes, doing, where, culprit, waits_for)
 HANGSIGHT_FIELDS(Finding, kind, certainty, failure, culprits, culprit_nodes, waiting, summary, parties,
                  details, doubts, user_advice, admin_advice, signature)
 HANGSIGHT_FIELDS(JobKey, number, restart)
-HANGSIGHT_FIELDS(Choices, mode, timeout, silence)
+HANGSIGHT_FIELDS(Choices, mode, timeout, silence, no_kill)
 HANGSIGHT_FIELDS(Job, key, label, name, uid, user, account, partition, qos, state, nodes, required_nodes,
                  excluded_nodes, cpus, started, ends, batch, may_requeue, no_kill, mail_to, admin_comment,
                  limited_steps)

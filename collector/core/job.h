@@ -28,6 +28,8 @@ struct Choices {
   std::optional<Mode> mode;
   std::optional<Duration> timeout;
   std::optional<Duration> silence;
+  // Slurm's --no-kill. slurmctld does not tell it, so this is where Job::no_kill must come from.
+  std::optional<bool> no_kill;
   bool operator==(const Choices&) const = default;
 };
 

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/text.h"
 #include "hangsight/abi/duration.h"
 #include "hangsight/abi/step_file.h"
-#include "os/files.h"
 
 namespace hangsight {
 namespace {
@@ -56,6 +54,7 @@ Choices choices_of(const abi::StepChoices& chosen) {
     return std::chrono::seconds(seconds);
   };
   Choices choices{.timeout = duration(chosen.timeout_seconds), .silence = duration(chosen.silence_seconds)};
+  if (chosen.no_kill != 0) choices.no_kill = true;
   if (chosen.mode >= 0 && chosen.mode < std::ssize(abi::mode_names))
     choices.mode = static_cast<Mode>(chosen.mode);
   return choices;
@@ -74,33 +73,6 @@ Result<std::vector<Task>> tasks_of(const abi::StepHeader& header, std::string_vi
     }
   }
   return tasks;
-}
-
-std::optional<Rank> number_given_to(const Task& task) {
-  constexpr std::string_view variable = "SLURM_PROCID=";
-  const std::string environment = read_file(fmt::format("/proc/{}/environ", task.process.pid)).value_or("");
-  for (const std::string_view entry : split(environment, '\0')) {
-    if (entry.starts_with(variable)) return number_in<Rank>(entry.substr(variable.size()));
-  }
-  return std::nullopt;
-}
-
-bool has_yet_to_start(const Task& task) {
-  return read_file(fmt::format("/proc/{}/comm", task.process.pid)).value_or("").starts_with("slurmstepd");
-}
-
-Result<Step> renumbered(Step step) {
-  Rank highest = 0;
-  for (const Task& task : step.tasks) highest = std::max(highest, task.number);
-  for (const Task& witness : step.tasks) {
-    if (has_yet_to_start(witness)) return failure("its tasks have yet to start");
-    const auto number = number_given_to(witness);
-    if (!number || *number < witness.number || *number - witness.number >= step.size - highest) continue;
-    const Rank first = *number - witness.number;
-    for (Task& task : step.tasks) task.number += first;
-    return step;
-  }
-  return failure("none of its tasks says which part of the heterogeneous step it is");
 }
 
 }  // namespace
@@ -130,16 +102,6 @@ Result<Step> parse_step_file(std::string_view contents) {
               .tasks = *std::move(tasks),
               .output = std::string(contents.substr(contents.size() - header->output_bytes)),
               .finished = (header->flags & abi::step_has_finished) != 0};
-}
-
-Result<Step> read_step_file(const std::string& path) {
-  const auto contents = read_file(path);
-  if (!contents) return failure(contents.error());
-  auto step = parse_step_file(*contents);
-  if (step && !step->finished && (header_of(*contents)->flags & abi::step_lacks_first_task) != 0) {
-    step = renumbered(*std::move(step));
-  }
-  return step ? step : failure(fmt::format("{}: {}", path, step.error()));
 }
 
 }  // namespace hangsight

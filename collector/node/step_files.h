@@ -18,9 +18,4 @@ std::string steps_folder(const std::string& run_dir);
 // controller gives the same uid and JobKey::number for its label.
 Result<Step> parse_step_file(std::string_view contents);
 
-// The same, and gives the parts of a heterogeneous step one task numbering, which only their running tasks
-// know. For such a step it fails during the moment before they start: try again, even if the file has not
-// changed.
-Result<Step> read_step_file(const std::string& path);
-
 }  // namespace hangsight

@@ -32,13 +32,14 @@ Text choices_text(const abi::StepChoices& choices) {
     text.append(",");
     if (seconds != abi::not_chosen) text.add("%" PRId64 "s", seconds);
   }
-  return text;
+  return text.append(choices.no_kill != 0 ? ",no-kill" : ",");
 }
 
 abi::StepChoices parse_choices(std::string_view text) {
   return {.mode = parse_mode(take_field(text, ",")),
           .timeout_seconds = parse_timeout(take_field(text, ",")),
-          .silence_seconds = parse_silence(take_field(text, ","))};
+          .silence_seconds = parse_silence(take_field(text, ",")),
+          .no_kill = take_field(text, ",") == "no-kill" ? 1 : 0};
 }
 
 abi::StepChoices overridden(const abi::StepChoices& base, const abi::StepChoices& by) {
@@ -47,7 +48,8 @@ abi::StepChoices overridden(const abi::StepChoices& base, const abi::StepChoices
   };
   return {.mode = either(by.mode, base.mode),
           .timeout_seconds = either(by.timeout_seconds, base.timeout_seconds),
-          .silence_seconds = either(by.silence_seconds, base.silence_seconds)};
+          .silence_seconds = either(by.silence_seconds, base.silence_seconds),
+          .no_kill = base.no_kill | by.no_kill};
 }
 
 }  // namespace hangsight::spank

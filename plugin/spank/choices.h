@@ -18,7 +18,7 @@ std::int64_t parse_mode(std::string_view text);
 std::int64_t parse_timeout(std::string_view text);
 std::int64_t parse_silence(std::string_view text);
 
-// "MODE,TIMEOUT,SILENCE", where what was not chosen is empty.
+// "MODE,TIMEOUT,SILENCE,no-kill", where what was not chosen is empty.
 Text choices_text(const abi::StepChoices& choices);
 abi::StepChoices parse_choices(std::string_view text);
 

@@ -9,6 +9,8 @@
 namespace hangsight::spank {
 namespace {
 
+constexpr char restart_variable[] = "SLURM_RESTART_COUNT";
+
 struct JobFacts {
   std::uint32_t restart = 0;
   std::uint32_t array = 0;  // zero if it is in none
@@ -34,8 +36,7 @@ std::optional<Component> component_of(spank_t spank, std::uint32_t job) {
 }
 
 JobFacts facts_from_slurm(spank_t spank) {
-  // S_SLURM_RESTART_COUNT is always zero.
-  JobFacts facts{.restart = number_in(job_variable(spank, restart_variable)).value_or(0)};
+  JobFacts facts;
   if (const std::uint32_t task = item(spank, S_JOB_ARRAY_TASK_ID); task != NO_VAL) {
     facts.array = item(spank, S_JOB_ARRAY_ID);
     facts.array_task = task;
@@ -53,33 +54,18 @@ JobFacts facts_from_batch_step(spank_t spank, std::uint32_t job) {
   return {.restart = next(), .array = next(), .array_task = next(), .choices = parse_choices(text)};
 }
 
-void pass_on(spank_t spank, std::uint32_t job, const JobFacts& facts) {
-  Text text;
-  text.add("%u,%u,%u,%u,%s", job, facts.restart, facts.array, facts.array_task,
-           choices_text(facts.choices).c_str());
-  spank_setenv(spank, job_variable_name, text.c_str(), 1);
-}
-
-void put_back_inherited_restart_count(spank_t spank) {
-  const std::string_view count = job_variable(spank, inherited_restart_variable);
-  if (!count.empty()) spank_setenv(spank, restart_variable, Text().append(count).c_str(), 0);
-  spank_unsetenv(spank, inherited_restart_variable);
-}
-
-void count_tasks(spank_t spank, abi::StepHeader& header) {
-  header.size = 1;
-  if ((header.flags & abi::step_is_script) != 0) return;
-  // For a heterogeneous step, Slurm's item counts only this part.
-  header.size = item(spank, S_JOB_TOTAL_TASK_COUNT);
+// For a heterogeneous step, Slurm's item counts only the tasks of this part.
+void count_tasks(spank_t spank, Identity& identity) {
+  const std::uint32_t in_this_part = item(spank, S_JOB_TOTAL_TASK_COUNT);
   const std::uint32_t in_all_parts = number_in(job_variable(spank, "SLURM_STEP_NUM_TASKS")).value_or(0);
-  if (in_all_parts > header.size && in_all_parts <= abi::most_step_tasks) {
-    header.size = in_all_parts;
-    header.flags |= abi::step_lacks_first_task;
-  }
+  const bool heterogeneous = in_all_parts > in_this_part && in_all_parts <= abi::most_step_tasks;
+  identity.header.size = heterogeneous ? in_all_parts : in_this_part;
+  if (heterogeneous) identity.lack = Lack::first_task;
 }
 
 void name_step(std::uint32_t step, const JobFacts& facts, const std::optional<Component>& component,
-               abi::StepHeader& header) {
+               Identity& identity) {
+  abi::StepHeader& header = identity.header;
   Text label;
   if (facts.array != 0) {
     label.add("%u_%u", facts.array, facts.array_task);
@@ -93,7 +79,7 @@ void name_step(std::uint32_t step, const JobFacts& facts, const std::optional<Co
   } else {
     id.append(step == SLURM_BATCH_SCRIPT ? ".batch" : ".interactive");
   }
-  const bool spans_components = (header.flags & abi::step_lacks_first_task) != 0;
+  const bool spans_components = identity.lack == Lack::first_task;
   if (component) label.add("+%u", spans_components ? 0 : component->offset);
   std::copy_n(label.c_str(), header.label.size() - 1, header.label.begin());
   std::copy_n(id.c_str(), header.id.size() - 1, header.id.begin());
@@ -101,7 +87,7 @@ void name_step(std::uint32_t step, const JobFacts& facts, const std::optional<Co
 
 }  // namespace
 
-std::optional<abi::StepHeader> identify_step(spank_t spank, const Site& site) {
+std::optional<Identity> identify_step(spank_t spank, const Site& site) {
   const std::uint32_t step = item(spank, S_JOB_STEPID);
   const bool script = step == SLURM_BATCH_SCRIPT || step == SLURM_INTERACTIVE_STEP;
   if (step > SLURM_MAX_NORMAL_STEP_ID && !script) return std::nullopt;
@@ -113,21 +99,36 @@ std::optional<abi::StepHeader> identify_step(spank_t spank, const Site& site) {
                          .job = component ? component->leader : own_job,
                          .uid = item<uid_t>(spank, S_JOB_UID),
                          .gid = item<gid_t>(spank, S_JOB_GID),
+                         .size = 1,
                          .keeper_pid = getpid(),
                          .keeper_start_ticks = start_ticks(getpid())};
 
   const bool batch = step == SLURM_BATCH_SCRIPT;
   const JobFacts facts = batch ? facts_from_slurm(spank) : facts_from_batch_step(spank, header.job);
-  if (batch) {
-    pass_on(spank, header.job, facts);
-    put_back_inherited_restart_count(spank);
-  }
   header.restart = facts.restart;
   header.choices = overridden(facts.choices, parse_choices(job_variable(spank, choices_variable)));
   if (header.choices.mode == abi::mode_off && !site.may_opt_out) header.choices.mode = abi::not_chosen;
-  count_tasks(spank, header);
-  name_step(step, facts, component, header);
-  return header;
+  Identity identity{header, batch ? Lack::restart : Lack::nothing};
+  if (!script) count_tasks(spank, identity);
+  name_step(step, facts, component, identity);
+  return identity;
+}
+
+Text set_aside_restart_count(spank_t spank) {
+  const Text count = Text().append(job_variable(spank, restart_variable));
+  spank_unsetenv(spank, restart_variable);
+  return count;
+}
+
+std::uint32_t pass_on_job_facts(spank_t spank, const Text& set_aside) {
+  // S_SLURM_RESTART_COUNT is always zero.
+  const std::uint32_t restart = number_in(job_variable(spank, restart_variable)).value_or(0);
+  if (!set_aside.empty()) spank_setenv(spank, restart_variable, set_aside.c_str(), 0);
+  const JobFacts facts = facts_from_slurm(spank);
+  Text text;
+  text.add("%u,%u,%u,%u,", item(spank, S_JOB_ID), restart, facts.array, facts.array_task);
+  spank_setenv(spank, job_variable_name, text.append(choices_text(facts.choices).view()).c_str(), 1);
+  return restart;
 }
 
 }  // namespace hangsight::spank

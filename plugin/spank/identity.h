@@ -11,11 +11,23 @@ namespace hangsight::spank {
 // as "JOB,RESTART,ARRAY,TASK,CHOICES". The job's number keeps another job from inheriting them.
 inline constexpr char job_variable_name[] = "SLURM_HANGSIGHT_JOB";
 
-inline constexpr char restart_variable[] = "SLURM_RESTART_COUNT";
-inline constexpr char inherited_restart_variable[] = "SLURM_HANGSIGHT_INHERITED_RESTART_COUNT";
+// What the header lacks until a task reports it.
+enum class Lack { nothing, restart, first_task };
+
+struct Identity {
+  abi::StepHeader header;
+  Lack lack = Lack::nothing;
+};
 
 // Nothing for a step that runs none of the user's programs, as the extern step.
-// For the batch step it also sets the job's variable.
-std::optional<abi::StepHeader> identify_step(spank_t spank, const Site& site);
+std::optional<Identity> identify_step(spank_t spank, const Site& site);
+
+// A job that a requeued job submits inherits its restart count, which would pass for the new job's own.
+// This removes it from the batch step's environment, and returns it.
+Text set_aside_restart_count(spank_t spank);
+
+// In the script's own process. Sets the job's variable, puts back what was set aside, so that the script sees
+// what it would have seen without us, and returns the true restart count.
+std::uint32_t pass_on_job_facts(spank_t spank, const Text& set_aside);
 
 }  // namespace hangsight::spank

@@ -1,5 +1,7 @@
 #include "submission.h"
 
+#include <dlfcn.h>
+
 #include <cerrno>
 
 #include "choices.h"
@@ -86,13 +88,18 @@ void recover_job_variable() {
   if (!value.empty()) setenv(job_variable_name, value.c_str(), 1);
 }
 
-// A job that a requeued job submits inherits its restart count, which would pass for the new job's own.
-// The batch step puts it back, so that the script sees what it would have seen without us.
-void set_aside_restart_count() {
-  if (const char* count = getenv(restart_variable)) {
-    setenv(inherited_restart_variable, count, 1);
-    unsetenv(restart_variable);
-  }
+// Neither SPANK nor slurmctld tells of --no-kill. This is how cli_filter plugins read an option.
+bool has_no_kill() {
+  void* parsed = dlsym(RTLD_DEFAULT, "opt");
+  const auto get = reinterpret_cast<char* (*)(void*, const char*)>(dlsym(RTLD_DEFAULT, "slurm_option_get"));
+  const char* value = parsed != nullptr && get != nullptr ? get(parsed, "no-kill") : nullptr;
+  return value != nullptr && std::string_view(value) == "set";
+}
+
+// Other programs load the plugin too, and may have an `opt` of another type.
+bool is_slurms_own_command() {
+  const std::string_view name = program_invocation_short_name;
+  return name == "sbatch" || name == "salloc" || name == "srun";
 }
 
 }  // namespace
@@ -122,9 +129,9 @@ void pass_on_choices() {
   const bool starts_step = in_srun && !own_variable("SLURM_JOB_ID").empty();
   const abi::StepChoices base =
       starts_step ? parse_choices(own_variable(choices_variable)) : standing_choices();
+  if (is_slurms_own_command() && has_no_kill()) flags.no_kill = 1;
   setenv(choices_variable, choices_text(overridden(base, flags)).c_str(), 1);
   if (in_srun) recover_job_variable();
-  if (std::string_view(program_invocation_short_name) == "sbatch") set_aside_restart_count();
 }
 
 }  // namespace hangsight::spank

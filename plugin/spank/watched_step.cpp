@@ -1,10 +1,7 @@
 #include "watched_step.h"
 
-#include <sys/mman.h>
-
 #include <ctime>
 
-#include "identity.h"
 #include "preload.h"
 #include "steps_folder.h"
 
@@ -21,9 +18,12 @@ std::int64_t microseconds_now() {
 
 void WatchedStep::begin(spank_t spank, const Site& site) {
   plugin_folder_ = plugin_folder();
-  const auto header = identify_step(spank, site);
-  if (!header) return;
-  header_ = *header;
+  const auto identity = identify_step(spank, site);
+  if (!identity) return;
+  header_ = identity->header;
+  lack_ = identity->lack;
+  header_is_complete_ = lack_ == Lack::nothing;
+  if (lack_ == Lack::restart) inherited_restart_count_ = set_aside_restart_count(spank);
   run_dir_ = run_dir_on_this_node(site);
   folder_ = make_steps_folder(run_dir_);
   if (folder_.empty() || !reserve(item(spank, S_JOB_LOCAL_TASK_COUNT))) {
@@ -42,12 +42,7 @@ bool WatchedStep::reserve(std::uint32_t task_count) {
   header_.task_count = (header_.flags & abi::step_is_script) != 0 ? 1 : task_count;
   header_.task_bytes = sizeof(abi::TaskRecord);
   if (header_.task_count == 0 || header_.task_count > abi::most_node_tasks) return false;
-  if ((header_.flags & abi::step_lacks_first_task) != 0) {
-    void* page =
-        mmap(nullptr, sizeof *told_first_task_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) return false;
-    told_first_task_ = static_cast<std::uint32_t*>(page);
-  }
+  if (!header_is_complete_ && !report_.open()) return false;
   tasks_ = static_cast<abi::TaskRecord*>(calloc(header_.task_count, sizeof(abi::TaskRecord)));
   return is_recorded();
 }
@@ -66,13 +61,23 @@ void WatchedStep::task_forked(spank_t spank) {
   if (++forked_ < header_.task_count) return;
   // SPANK has no item for it, and the task may not have it yet. Slurm opens it before the file for errors.
   if ((header_.flags & abi::step_is_script) != 0) output_ = first_file_opened_since(open_at_start_);
+  if (header_is_complete_) return write();
+  report_.listen(
+      [](void* self, std::uint32_t number) { static_cast<WatchedStep*>(self)->complete_header(number); },
+      this);
+}
+
+void WatchedStep::complete_header(std::uint32_t reported) {
+  (lack_ == Lack::restart ? header_.restart : header_.first_task) = reported;
+  header_is_complete_ = true;
   write();
 }
 
 void WatchedStep::prepare_task(spank_t spank) {
-  if (told_first_task_ != nullptr) {
+  if (lack_ == Lack::restart) report_.send(pass_on_job_facts(spank, inherited_restart_count_));
+  if (lack_ == Lack::first_task) {
     const auto number = number_in(job_variable(spank, "SLURM_PROCID"));
-    if (number) *told_first_task_ = *number - item(spank, S_TASK_GLOBAL_ID) + 1;
+    if (number) report_.send(*number - item(spank, S_TASK_GLOBAL_ID));
   }
   if (is_recorded() && header_.choices.mode != abi::mode_off) {
     add_probe(spank, plugin_folder_, run_dir_);
@@ -82,21 +87,16 @@ void WatchedStep::prepare_task(spank_t spank) {
 }
 
 void WatchedStep::task_exited(spank_t spank) {
+  report_.close();
   abi::TaskRecord* task = current_task(spank);
   if (task == nullptr) return;
   task->ended_at = microseconds_now();
   task->status = item<int>(spank, S_TASK_EXIT_STATUS);
-  learn_first_task();
   write();
 }
 
-void WatchedStep::learn_first_task() {
-  if (told_first_task_ == nullptr || *told_first_task_ == 0) return;
-  header_.first_task = *told_first_task_ - 1;
-  header_.flags &= ~abi::step_lacks_first_task;
-}
-
 void WatchedStep::finish() {
+  report_.close();
   if (!is_recorded()) return;
   header_.flags |= abi::step_has_finished;
   write();
@@ -106,7 +106,7 @@ void WatchedStep::finish() {
 }
 
 void WatchedStep::write() {
-  if (forked_ < header_.task_count) return;  // the launch failed, and nothing ran
+  if (forked_ < header_.task_count || !header_is_complete_) return;  // the launch failed, and nothing ran
   header_.output_bytes = static_cast<std::uint32_t>(output_.view().size());
   const std::array<iovec, 3> contents{{{&header_, sizeof header_},
                                        {tasks_, header_.task_count * sizeof(abi::TaskRecord)},

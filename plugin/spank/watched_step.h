@@ -3,9 +3,11 @@
 #pragma once
 
 #include "hangsight/abi/step_file.h"
+#include "identity.h"
 #include "processes.h"
 #include "site.h"
 #include "slurm_api.h"
+#include "task_report.h"
 
 namespace hangsight::spank {
 
@@ -24,14 +26,17 @@ class WatchedStep {
   bool is_recorded() const { return tasks_ != nullptr; }
   bool reserve(std::uint32_t task_count);
   abi::TaskRecord* current_task(spank_t spank);
-  void learn_first_task();
+  void complete_header(std::uint32_t reported);
   void write();
 
   abi::StepHeader header_;
   abi::TaskRecord* tasks_ = nullptr;
   std::uint32_t forked_ = 0;
-  // Shared with the tasks until they exec: one more than the header's first_task, once a task has told us.
-  std::uint32_t* told_first_task_ = nullptr;
+  // While the report is open, only its thread may touch the header.
+  Lack lack_ = Lack::nothing;
+  bool header_is_complete_ = false;
+  TaskReport report_;
+  Text inherited_restart_count_;
   Descriptors open_at_start_;
   Text output_;
   Text plugin_folder_;

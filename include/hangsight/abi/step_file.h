@@ -29,13 +29,12 @@ struct StepChoices {
   std::int64_t mode = not_chosen;
   std::int64_t timeout_seconds = not_chosen;
   std::int64_t silence_seconds = not_chosen;  // zero is off
+  std::int64_t no_kill = 0;                   // 1 with Slurm's --no-kill
 };
 
 // StepHeader::flags
 inline constexpr std::uint32_t step_is_script = 1;
 inline constexpr std::uint32_t step_has_finished = 2;
-// One part of a heterogeneous step, whose first_task is not yet known: Slurm tells it only to the tasks.
-inline constexpr std::uint32_t step_lacks_first_task = 4;
 
 using StepName = std::array<char, 48>;  // ends with a NUL
 
@@ -71,7 +70,7 @@ struct TaskRecord {
 };
 
 // The sizes in the first release, and so the least that a reader meets.
-inline constexpr std::uint32_t least_header_bytes = 184;
+inline constexpr std::uint32_t least_header_bytes = 192;
 inline constexpr std::uint32_t least_task_bytes = 32;
 static_assert(sizeof(StepHeader) >= least_header_bytes && sizeof(TaskRecord) >= least_task_bytes);
 
