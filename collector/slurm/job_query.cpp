@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "core/host_list.h"
+#include "core/text.h"
 #include "slurm/commands.h"
 #include "slurm/job_record.h"
 
@@ -36,28 +38,43 @@ Result<std::vector<LiveStep>> live_steps(const std::vector<JobRecord>& records) 
   return steps;
 }
 
-// COMPLETING hides how a job ended. One that ends by itself does so only after its script, and has a reason
-// if its exit code is not zero.
+// Such a job has succeeded, or has been cancelled and its script has yet to die.
+bool is_ambiguous(const JobRecord& record) {
+  return record.state == "COMPLETING" && record.reason == "None" && !record.exited_badly && !record.preempted;
+}
+
+// Asks again until the job has completed or has an exit code, which seldom takes a second.
+Result<std::vector<JobRecord>> settled_records(const std::string& label) {
+  auto records = job_records(label);
+  for (Duration pause = 100ms; pause < 4s && records && !records->empty() && is_ambiguous(records->front());
+       pause *= 2) {
+    std::this_thread::sleep_for(pause);
+    records = job_records(label);
+  }
+  return records;
+}
+
+// COMPLETING hides how a job ended. One that fails by itself is given a reason, and one that is cancelled is
+// not.
 JobState completing_state(const JobRecord& record, const std::vector<LiveStep>& steps) {
   if (record.reason == "NodeDown") return JobState::node_failed;
   if (is_one_of(record.reason, {"NonZeroExitCode", "JobLaunchFailure", "OutOfMemory"}) ||
       record.reason.starts_with("RaisedSignal")) {
     return JobState::ended;
   }
-  const bool cut_short = std::any_of(steps.begin(), steps.end(), [&](const LiveStep& step) {
-    return record.job.batch ? step.number == "batch" : step.number != "extern";
+  const bool cut_short = std::any_of(steps.begin(), steps.end(), [](const LiveStep& step) {
+    return number_in<std::uint32_t>(step.number).has_value();
   });
-  const bool by_itself = record.reason == "None" && !record.exited_badly && !record.preempted && !cut_short;
-  return by_itself ? JobState::ended : JobState::ended_by_slurm;
+  return is_ambiguous(record) && !cut_short ? JobState::ended : JobState::ended_by_slurm;
 }
 
 JobState state_of(const JobRecord& record, const std::vector<LiveStep>& steps) {
   const std::string& state = record.state;
   if (is_one_of(state, {"RUNNING", "CONFIGURING", "RESIZING", "SIGNALING"})) return JobState::running;
   if (is_one_of(state, {"SUSPENDED", "STOPPED"})) return JobState::suspended;
-  if (is_one_of(state, {"COMPLETED", "FAILED", "OUT_OF_MEMORY"})) return JobState::ended;
+  if (is_one_of(state, {"COMPLETED", "FAILED", "OUT_OF_MEMORY", "STAGE_OUT"})) return JobState::ended;
   if (is_one_of(state, {"NODE_FAIL", "BOOT_FAIL"})) return JobState::node_failed;
-  if (is_one_of(state, {"COMPLETING", "STAGE_OUT"})) return completing_state(record, steps);
+  if (state == "COMPLETING") return completing_state(record, steps);
   // A state of a later Slurm falls here too, where nothing is done to the job.
   return state == "PENDING" ? JobState::pending : JobState::ended_by_slurm;
 }
@@ -93,18 +110,12 @@ Job assemble(const JobRecord& named, const std::vector<JobRecord>& records,
 }  // namespace
 
 Result<std::optional<Job>> query_job(const std::string& label) {
-  auto records = job_records(label);
+  auto records = settled_records(label);
   if (!records) return failure(records.error());
   if (records->empty()) return std::nullopt;
 
   const auto steps = live_steps(*records);
   if (!steps) return failure(steps.error());
-  // A cancelled script may have died between the two questions. Its exit code tells.
-  if (records->front().state == "COMPLETING" && state_of(records->front(), *steps) == JobState::ended) {
-    records = job_records(label);
-    if (!records) return failure(records.error());
-    if (records->empty()) return std::nullopt;
-  }
   if (const auto added = add_details(records->front()); !added) return failure(added.error());
 
   const auto named = std::find_if(records->begin(), records->end(),

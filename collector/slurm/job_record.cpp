@@ -14,8 +14,8 @@ namespace {
 constexpr auto fields =
     spelt("JobArrayID", "JobID", "HetJobID", "RestartCnt", "Name", "UserID", "UserName", "Account",
           "Partition", "QOS", "State", "Reason", "NodeList", "ReqNodes", "NumCPUs", "NumNodes", "StartTime",
-          "EndTime", "TimeLimit", "BatchFlag", "Requeue", "admin_comment", "exit_code", "PreemptTime",
-          "PriorityLong", "Feature", "tres-per-node", "tres-per-job", "tres-per-task", "Reservation");
+          "EndTime", "BatchFlag", "Requeue", "admin_comment", "exit_code", "PreemptTime", "PriorityLong",
+          "Feature", "tres-per-node", "tres-per-job", "tres-per-task", "Reservation");
 
 JobRecord record_of(const Row& row) {
   const auto text = [&row](std::string_view field) -> const std::string& {
@@ -42,7 +42,8 @@ JobRecord record_of(const Row& row) {
           .may_requeue = number("BatchFlag") != 0 && number("Requeue") != 0,
           .admin_comment = text("admin_comment")};
   // Without a limit, Slurm makes up an end a year away.
-  if (text("TimeLimit") != "UNLIMITED" && number("EndTime") != 0) job.ends = time("EndTime");
+  if (number("EndTime") != 0 && time("EndTime") - job.started < std::chrono::days(365))
+    job.ends = time("EndTime");
   return {
       .job = std::move(job),
       .id = number("JobID"),

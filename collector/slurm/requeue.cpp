@@ -17,6 +17,8 @@ namespace {
 
 using Hosts = std::set<std::string>;
 
+constexpr std::chrono::seconds restart_delay = 5s;
+
 struct Node {
   std::uint32_t cpus = 0;
   std::string equipment;  // its features and generic resources
@@ -86,7 +88,8 @@ std::string new_exclusions(JobRecord record, const std::vector<std::string>& sus
 // younger than the old one's revocation; and a start time that has passed when the old run is gone is put off
 // again.
 void prepare_next_run(const JobRecord& record, const std::string& exclusions) {
-  std::vector<std::string> update{"scontrol", "update", "JobId=" + record.job.label, "StartTime=now+5"};
+  std::vector<std::string> update{"scontrol", "update", "JobId=" + record.job.label,
+                                  fmt::format("StartTime=now+{}", restart_delay.count())};
   if (!exclusions.empty()) update.push_back("ExcNodeList=" + exclusions);
   // If Slurm refuses, the job still runs again, later or on the same nodes.
   std::ignore = order(std::move(update));
@@ -135,6 +138,8 @@ Result<> requeue_job(const Job& job, const std::vector<std::string>& suspects) {
     }
   }
   for (std::size_t i = 0; i < records->size(); ++i) prepare_next_run((*records)[i], exclusions[i]);
+  // Only backfill starts a heterogeneous job, and only after a change; a start time that passes is none.
+  if (records->size() > 1) std::this_thread::sleep_for(restart_delay + 1s);
   return release(job);
 }
 

@@ -11,7 +11,7 @@ SlurmctldPort=$first_port
 SlurmUser=$(id -un)
 SlurmdUser=$(id -un)
 # A requeued job waits for its credential to expire.
-AuthInfo=socket=$CLUSTER_DIR/munge/socket,cred_expire=10
+AuthInfo=socket=$CLUSTER_DIR/munge/socket,cred_expire=20
 StateSaveLocation=$CLUSTER_DIR/state
 SlurmctldPidFile=$CLUSTER_DIR/state/slurmctld.pid
 SlurmdPidFile=$CLUSTER_DIR/spool/%n.pid

@@ -1,0 +1,1 @@
+hangsight_test(step_file LABEL unit USES hangsight_node)
