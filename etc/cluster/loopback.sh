@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Hosts that are all this machine, told apart by their ports.
 
+# Open MPI avoids the loopback, and its files for shared memory would clash between nodes of one host name.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=127.0.0.1/8
+
 address_of() {
   echo 127.0.0.1
 }
