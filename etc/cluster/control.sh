@@ -54,7 +54,7 @@ stop_daemon() {
 }
 
 show_logs() {
-  tail -n "${1:-15}" "$CLUSTER_DIR"/log/*.log >&2
+  tail -n 10 "$CLUSTER_DIR"/log/*.log >&2
 }
 
 server_answers() {

@@ -70,6 +70,6 @@ done
 
 if ((failures)); then
   squeue --states=all
-  show_logs 10
+  show_logs
   exit 1
 fi
