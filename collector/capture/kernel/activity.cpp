@@ -38,7 +38,7 @@ std::optional<clockid_t> deadline_clock(const SystemCall& call, TimeoutForm form
 
 // The job chooses these numbers, and `sleep infinity` chooses the largest.
 Duration length_of(std::int64_t seconds, std::int64_t fraction, std::int64_t fractions_in_second) {
-  constexpr std::int64_t longest_seconds = std::int64_t{1} << 40;
+  constexpr std::int64_t longest_seconds = INT32_MAX;
   return std::chrono::seconds(std::clamp<std::int64_t>(seconds, 0, longest_seconds)) +
          Duration(std::clamp<std::int64_t>(fraction, 0, fractions_in_second) * 1000 / fractions_in_second);
 }

@@ -34,10 +34,11 @@ void ModuleLibrary::name_wanted_addresses() {
         &module, [file = module.file, wanted = module.wanted] { return name_addresses(*file, wanted); });
   }
   for (auto& [module, errand] : errands) {
-    auto names = errand.result_by(deadline_);
-    if (names) module->names = *std::move(names);
-    if (!names)
+    if (auto names = errand.result_by(deadline_)) {
+      module->names = *std::move(names);
+    } else {
       gaps_.push_back("cannot name frames in " + module->path + ": its symbols were not read in time");
+    }
   }
 }
 

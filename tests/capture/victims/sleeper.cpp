@@ -145,6 +145,7 @@ long wait_for_child() {
 
 long wait_in_vfork() {
   ready();
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): the parent is meant to be left in state D
   if (vfork() == 0) outlive_nobody();
   return 0;
 }
