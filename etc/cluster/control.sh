@@ -53,6 +53,13 @@ stop_daemon() {
   patience=10 await "$1 to stop" has_ended "$pid" || kill -s KILL -- "-$pid"
 }
 
+kill_daemons() {
+  local file
+  for file in "$CLUSTER_DIR"/pid/*; do
+    [[ ! -e $file ]] || stop_daemon "${file##*/}" KILL
+  done
+}
+
 show_logs() {
   tail -n 10 "$CLUSTER_DIR"/log/*.log >&2
 }

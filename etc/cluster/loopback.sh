@@ -32,13 +32,10 @@ leftover_processes() {
 }
 
 stop_hosts() {
-  local file
   if [[ -e $CLUSTER_DIR/pid/slurmctld ]] && ! has_ended "$(<"$CLUSTER_DIR/pid/slurmctld")"; then
     scancel --quiet --partition=batch 2>/dev/null
     patience=4 await "the jobs to end" queue_is_empty 2>/dev/null
   fi
-  for file in "$CLUSTER_DIR"/pid/*; do
-    [[ ! -e $file ]] || stop_daemon "${file##*/}" KILL
-  done
+  kill_daemons
   leftover_processes | xargs -r kill -s KILL 2>/dev/null
 }

@@ -64,7 +64,7 @@ make_hosts() {
   for node in $CLUSTER_NODES; do boot "$node"; done
 }
 
-# We are process 1, so the kernel ends the others when we exit.
+# Whatever is left ends when we do, since we are process 1.
 stop_hosts() {
-  :
+  kill_daemons
 }
