@@ -30,7 +30,9 @@ class Text {
     }
     return *this;
   }
-  Text& append(std::string_view more) { return add("%.*s", static_cast<int>(more.size()), more.data()); }
+  Text& append(std::string_view more) {
+    return more.empty() ? *this : add("%.*s", static_cast<int>(more.size()), &more.front());
+  }
 
   const char* c_str() const { return letters_.data(); }
   std::string_view view() const { return {letters_.data(), length_}; }
