@@ -11,6 +11,15 @@ namespace {
 constexpr int failed = 1;
 constexpr int misused = 2;
 
+// Returns how many of the words are ours. CLI11 would take a command's "[a,b]" for a list.
+int split_off_command(const std::vector<std::string>& words, hangsight::Session& session) {
+  const auto mark = std::ranges::find(words, "--");
+  if (mark == words.end() || std::count(words.begin(), mark, "run") == 0)
+    return static_cast<int>(words.size());
+  session.trailing.assign(mark + 1, words.end());
+  return static_cast<int>(mark - words.begin());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -25,8 +34,9 @@ int main(int argc, char** argv) {
   add_show_command(app, session);
   add_history_commands(app, session);
   app.footer("Exit status: 0 done, 1 failed, 2 wrong usage. 'hangsight COMMAND --help' has examples.");
+  add_live_commands(app, session);
   try {
-    app.parse(argc, argv);
+    app.parse(split_off_command({argv, argv + argc}, session), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : misused;
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "codec/codec.h"
 #include "core/clock.h"
@@ -11,7 +12,8 @@ namespace hangsight {
 // One run of the CLI: where its answers come from, and what it was told to do.
 struct Session {
   std::string config;
-  std::string database;  // when set, it is read directly and no server is asked
+  std::string database;               // when set, it is read directly and no server is asked
+  std::vector<std::string> trailing;  // the command that `run` is to watch
   // Set while parsing. It returns the exit status; an error is printed as one line, with status 1.
   std::function<Result<int>()> command;
 

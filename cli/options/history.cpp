@@ -25,13 +25,6 @@ Options& options_for(CLI::App& command, Session& session,
   return *options;
 }
 
-void add_style(CLI::App& command, TableStyle& style) {
-  command.add_option("-o,--format", style.format, "Fields, as in a,b%20, or all")->type_name("FIELDS");
-  command.add_flag("-n,--noheader", style.no_header, "Leave out the header");
-  CLI::Option* parsable = command.add_flag("-P,--parsable2", style.parsable, "Separate the fields with |");
-  command.add_flag("--json", style.json, "Print JSON")->excludes(parsable);
-}
-
 void add_start(CLI::App& command, std::string& start) {
   command.add_option("-S,--starttime", start, "From this time: 2026-12-01, today, now-2days")
       ->type_name("TIME");
@@ -145,6 +138,13 @@ void add_backup(CLI::App& app, Session& session) {
 }
 
 }  // namespace
+
+void add_style(CLI::App& command, TableStyle& style) {
+  command.add_option("-o,--format", style.format, "Fields, as in a,b%20, or all")->type_name("FIELDS");
+  command.add_flag("-n,--noheader", style.no_header, "Leave out the header");
+  CLI::Option* parsable = command.add_flag("-P,--parsable2", style.parsable, "Separate the fields with |");
+  command.add_flag("--json", style.json, "Print JSON")->excludes(parsable);
+}
 
 void add_history_commands(CLI::App& app, Session& session) {
   for (const auto add :

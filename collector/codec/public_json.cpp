@@ -83,6 +83,12 @@ std::string public_text(const std::string& name, const std::vector<PublicRow>& r
   return json_text(document, 2);
 }
 
+std::string public_text(const PublicRow& row) {
+  Json document = object_of(row);
+  document["schema"] = public_schema;
+  return json_text(document, 2);
+}
+
 std::string utc_text(WallTime time) {
   const std::time_t seconds = time.time_since_epoch() / 1s;
   std::tm parts{};

@@ -29,6 +29,9 @@ PublicRow public_row(const Incident& incident);
 nlohmann::json public_json(const Incident& incident);
 std::string public_text(const Incident& incident);
 
+// {"schema": 1, FIELDS}
+std::string public_text(const PublicRow& row);
+
 // {"schema": 1, NAME: [ROWS]}, with the fields of `beside` at the top level.
 std::string public_text(const std::string& name, const std::vector<PublicRow>& rows, const PublicRow& beside);
 

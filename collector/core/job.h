@@ -40,9 +40,10 @@ enum class JobState {
   ended,           // by itself, well or badly, for lack of memory too
   ended_by_slurm,  // cancelled, timed out, preempted or requeued; also while it is still COMPLETING
   node_failed,
+  forgotten,  // Slurm no longer knows it
 };
 constexpr auto names(JobState) {
-  return spelt("pending", "running", "suspended", "ended", "ended-by-slurm", "node-failed");
+  return spelt("pending", "running", "suspended", "ended", "ended-by-slurm", "node-failed", "forgotten");
 }
 
 struct Job {

@@ -3,11 +3,13 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -47,6 +49,13 @@ Result<> replace_file(const std::string& path, std::string_view contents) {
   auto error = failure(system_error_text(path));
   unlink(draft.c_str());
   return error;
+}
+
+Result<> make_folder(const std::string& path, unsigned mode) {
+  std::error_code error;
+  if (std::filesystem::create_directories(path, error)) chmod(path.c_str(), mode);
+  if (error) return failure(fmt::format("{}: {}", path, error.message()));
+  return {};
 }
 
 std::optional<std::string> read_link(const std::string& path) {

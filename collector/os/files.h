@@ -19,6 +19,9 @@ Result<std::string> read_file(const std::string& path, std::size_t most_bytes = 
 // Writes for the owner alone, flushes to disk, and renames into place.
 Result<> replace_file(const std::string& path, std::string_view contents);
 
+// Makes the folder and those above it, if they are missing.
+Result<> make_folder(const std::string& path, unsigned mode);
+
 std::optional<std::string> read_link(const std::string& path);
 
 // The names in a folder; none if it cannot be read.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/settings.h"
 #include "hangsight/result.h"
 #include "wire/limits.h"
 #include "wire/link.h"
@@ -17,6 +18,10 @@ struct ServerAddress {
   std::string munge_socket;  // empty for MUNGE's own
   std::uint32_t uid = 0;     // that the server must have
 };
+
+inline ServerAddress server_address(const Settings& settings) {
+  return {settings.server_host, settings.server_port, settings.munge_socket, settings.server_uid};
+}
 
 // Peers for which `trusted(uid)` holds get the large limits on messages and connections.
 // It listens on every address, unless the host is localhost or a loopback address. It raises the process's

@@ -1,0 +1,2 @@
+hangsight_library(agent USES
+  hangsight_codec hangsight_node hangsight_page hangsight_capture_launch hangsight_loop)

@@ -1,0 +1,1 @@
+hangsight_library(server USES hangsight_codec hangsight_store hangsight_loop)

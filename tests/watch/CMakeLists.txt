@@ -1,0 +1,1 @@
+hangsight_test(watch LABEL property USES hangsight_core)
