@@ -27,7 +27,7 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1,sched_min_interval=0,batch_sched_delay=0,bf_interval=1
 MessageTimeout=30
-ReturnToService=2
+ReturnToService=1
 MinJobAge=3600
 KillWait=2
 PartitionName=batch Nodes=ALL Default=YES MaxTime=INFINITE

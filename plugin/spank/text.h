@@ -46,7 +46,8 @@ class Text {
 
 // Removes the first field and its separator from `text`, and returns that field.
 inline std::string_view take_field(std::string_view& text, std::string_view separators) {
-  const std::string_view field(text.data(), std::min(text.find_first_of(separators), text.size()));
+  std::string_view field = text;  // substr would bring in the runtime, to throw
+  field.remove_suffix(text.size() - std::min(text.find_first_of(separators), text.size()));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
   return field;
 }
