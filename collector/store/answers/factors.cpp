@@ -123,6 +123,14 @@ std::optional<std::string> program_evidence(const FaultHistory& history, const S
   return fmt::format("{} in {}", how_often(count, all), program);
 }
 
+std::string why_unclear(const Spread& spread) {
+  if (spread.sightings < fewest_sightings) return "too few incidents to tell";
+  if (!spread.dominated(spread.nodes)) return "no pattern stands out";
+  const auto& [node, count] = commonest(spread.nodes);
+  return fmt::format("{} on node {}, which may only be where it runs; try it on other nodes",
+                     how_often(count, spread.sightings), node);
+}
+
 std::string conclusion_from(const std::vector<Factor>& factors) {
   const auto holds = [&](Factor factor) { return std::ranges::find(factors, factor) != factors.end(); };
   if (holds(Factor::node)) return "suspect that node";
@@ -149,10 +157,7 @@ Explanation explain_fault(const FaultHistory& history) {
     explained = add(Factor::mpi, mpi_evidence(history)) || explained;
   }
   if (spread.sightings > 1 && !explained) add(Factor::program, program_evidence(history, spread));
-  if (explanation.factors.empty()) {
-    explanation.evidence =
-        spread.sightings < fewest_sightings ? "too few incidents to tell" : "no pattern stands out";
-  }
+  if (explanation.factors.empty()) explanation.evidence = why_unclear(spread);
   explanation.conclusion = conclusion_from(explanation.factors);
   return explanation;
 }

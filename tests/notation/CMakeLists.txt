@@ -1,0 +1,1 @@
+hangsight_test(notation LABEL property USES hangsight_core)
