@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace hangsight {
+namespace hangsight::wire {
 namespace {
 
 constexpr std::size_t tls_record_bytes = 16384;
@@ -139,4 +139,4 @@ Result<> Channel::read_some() {
   return {};
 }
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -12,7 +12,7 @@
 #include "wire/loop.h"
 #include "wire/tls.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 
 // No method calls an event before it returns.
 class Channel : public std::enable_shared_from_this<Channel> {
@@ -69,4 +69,4 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Result<> output_;  // OpenSSL forbids another write once one has failed
 };
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

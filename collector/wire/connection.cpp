@@ -6,7 +6,7 @@
 
 #include "wire/credential.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 namespace {
 
 constexpr const char* credential_topic = "credential";
@@ -25,8 +25,9 @@ Connection::Connection(Loop& loop, Terms terms, std::weak_ptr<Owner> owner)
 
 void Connection::start(Descriptor socket) {
   const auto calling = [weak = weak_from_this()](auto method) {
-    return [weak, method](auto argument) {
-      if (const auto self = weak.lock()) std::invoke(method, *self, std::move(argument));
+    return [weak, method](auto&& argument) {
+      if (const auto self = weak.lock())
+        std::invoke(method, *self, std::forward<decltype(argument)>(argument));
     };
   };
   channel_ = Channel::start(loop_, terms_.tls, std::move(socket),
@@ -68,7 +69,7 @@ void Connection::set_deadline() {
 
 // While munged hangs, work piles up for connections that have long been given up. It is skipped.
 template <class Work, class Done>
-void Connection::ask_munged(Work work, Done done) {
+void Connection::ask_munged(const Work& work, const Done& done) {
   loop_.background().run(
       [weak = weak_from_this(), work]() -> decltype(work()) {
         if (weak.expired()) return failure("given up");
@@ -141,4 +142,4 @@ void Connection::on_ended(const std::string& reason) {
   owner_.lock()->ended(shared_from_this(), reason);
 }
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

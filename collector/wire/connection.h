@@ -14,7 +14,7 @@
 #include "wire/limits.h"
 #include "wire/link.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 
 enum class Trust { limited, full };
 
@@ -56,7 +56,7 @@ class Connection : public Link, public std::enable_shared_from_this<Connection> 
   };
 
   template <class Work, class Done>
-  void ask_munged(Work work, Done done);
+  void ask_munged(const Work& work, const Done& done);
 
   void on_secured(const std::string& binding);
   void on_greeting(const Message& greeting);
@@ -78,4 +78,4 @@ class Connection : public Link, public std::enable_shared_from_this<Connection> 
   std::size_t unanswered_ = 0;
 };
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-namespace hangsight {
+namespace hangsight::wire {
 namespace {
 
 using MungeContext = std::unique_ptr<munge_ctx, decltype(&munge_ctx_destroy)>;
@@ -69,4 +69,4 @@ Result<std::uint32_t> check_credential(const std::string& munge_socket, Role mak
   return uid;
 }
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -8,7 +8,7 @@
 #include "hangsight/result.h"
 #include "wire/tls.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 
 // `munge_socket` is empty for MUNGE's own.
 Result<std::string> make_credential(const std::string& munge_socket, Role maker, const std::string& binding);
@@ -17,4 +17,4 @@ Result<std::string> make_credential(const std::string& munge_socket, Role maker,
 Result<std::uint32_t> check_credential(const std::string& munge_socket, Role maker,
                                        const std::string& binding, const std::string& credential);
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -11,6 +11,8 @@
 namespace hangsight {
 namespace {
 
+using namespace wire;
+
 constexpr Duration first_pause = 100ms;
 constexpr Duration longest_pause = 3s;
 

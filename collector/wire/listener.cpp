@@ -11,6 +11,8 @@
 namespace hangsight {
 namespace {
 
+using namespace wire;
+
 constexpr Duration accept_pause = 100ms;
 
 // The usual soft limit of 1,024 is less than one descriptor for each node of a large cluster.

@@ -15,7 +15,7 @@
 
 #include "os/files.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 namespace {
 
 constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
@@ -130,4 +130,4 @@ Result<std::optional<Caller>> accept_caller(const Descriptor& listener) {
   return Caller{std::move(socket), host_of(peer)};
 }
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -11,7 +11,7 @@
 #include "hangsight/result.h"
 #include "os/descriptor.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 
 struct Endpoint {
   sockaddr_storage address{};
@@ -39,4 +39,4 @@ struct Caller {
 // Empty when nobody is waiting.
 Result<std::optional<Caller>> accept_caller(const Descriptor& listener);
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

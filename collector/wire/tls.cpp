@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace hangsight {
+namespace hangsight::wire {
 namespace {
 
 // The versions of the protocol, as an ALPN list: each has its length in front.
@@ -141,4 +141,4 @@ Result<TlsProgress> TlsStream::progress(int status, std::size_t bytes) const {
   }
 }
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

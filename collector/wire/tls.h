@@ -12,7 +12,7 @@
 #include "hangsight/result.h"
 #include "os/descriptor.h"
 
-namespace hangsight {
+namespace hangsight::wire {
 
 enum class Role { client, server };
 
@@ -61,4 +61,4 @@ class TlsStream {
   SSL* session_;
 };
 
-}  // namespace hangsight
+}  // namespace hangsight::wire

@@ -33,7 +33,8 @@ class Munged {
                   "--seed-file=" + folder_ / "seed"},
                  {}, Streams{log.get(), log.get(), log.get()})
                .value();
-    for (const Instant deadline = monotonic_now() + 60s; !make_credential(socket(), Role::client, "");) {
+    for (const Instant deadline = monotonic_now() + 60s;
+         !wire::make_credential(socket(), wire::Role::client, "");) {
       if (monotonic_now() > deadline) throw std::runtime_error("munged: " + *read_file(folder_ / "log"));
       std::this_thread::sleep_for(5ms);
     }

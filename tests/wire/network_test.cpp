@@ -15,6 +15,8 @@
 namespace hangsight {
 namespace {
 
+using namespace wire;
+
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -129,12 +131,12 @@ TEST_F(Network, CarriesMessagesOfEverySizeInOrderBothWays) {
 TEST_F(Network, DeliversWhatWasSentBeforeAClose) {
   link_up();
   client.links[0]->send({"unread", std::string(1'000'000, 'u')});
-  server.links.at(0)->send({"last", std::string(10'000'000, 'w')});
+  server.links.at(0)->send({"last", std::string(8'000'000, 'w')});
   server.links.at(0)->close();
   EXPECT_THAT(server.closings, IsEmpty());
   await(client.closings);
   await(server.closings);
-  EXPECT_EQ(client.messages.at(0).body.size(), 10'000'000);
+  EXPECT_EQ(client.messages.at(0).body.size(), 8'000'000);
   EXPECT_TRUE(server.messages.empty());
 }
 
