@@ -29,7 +29,7 @@ Text run_dir_on_this_node(const Site& site) {
   for (std::size_t mark = 0; (mark = rest.find("%n")) != std::string_view::npos;
        rest.remove_prefix(mark + 2)) {
     if (node.empty()) return {};
-    path.append({rest.data(), mark}).append(node);
+    path.append(up_to(rest, mark)).append(node);
   }
   return path.append(rest);
 }

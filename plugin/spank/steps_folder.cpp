@@ -49,7 +49,7 @@ Text make_steps_folder(const Text& run_dir) {
   if (run_dir.empty() || folder.empty()) return {};
   const std::string_view path = folder.view();
   for (std::size_t end = 0; (end = path.find('/', end + 1)) != std::string_view::npos;) {
-    make_folder(Text().append({path.data(), end}), 0755);
+    make_folder(Text().append(up_to(path, end)), 0755);
   }
   make_folder(folder, 0700);
   struct stat status{};

@@ -44,10 +44,15 @@ class Text {
   bool overflowed_ = false;
 };
 
+// As substr(0, end), which would bring in the runtime, to throw.
+inline std::string_view up_to(std::string_view text, std::size_t end) {
+  text.remove_suffix(text.size() - std::min(end, text.size()));
+  return text;
+}
+
 // Removes the first field and its separator from `text`, and returns that field.
 inline std::string_view take_field(std::string_view& text, std::string_view separators) {
-  std::string_view field = text;  // substr would bring in the runtime, to throw
-  field.remove_suffix(text.size() - std::min(text.find_first_of(separators), text.size()));
+  const std::string_view field = up_to(text, text.find_first_of(separators));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
   return field;
 }
