@@ -75,7 +75,7 @@ void Census::sample(Duration elapsed, bool follow_writes) {
   frozen_steps_.clear();
   for (auto& [key, watched] : steps_) {
     Step& step = watched.step;
-    if (step.finished) continue;
+    if (step.finished || step.keeper.pid == 0) continue;
     // A keeper that has died has recorded all that it will, which may not have been read yet.
     step.finished = std::exchange(watched.keeper_gone, !is_alive(step.keeper));
     adopt_strays(key, watched, found);
