@@ -183,8 +183,16 @@ bool read_calls(const abi::Page& page, const OperationReader& operations, std::s
                 MpiState& state) {
   const ThreadReader reader(page, operations);
   const std::size_t threads = rows_used(page.threads);
+  std::size_t awaited = 0;
   for (std::size_t row = 0; row < threads; ++row) {
-    if (auto call = reader.read(page.threads.rows[row])) state.calls.push_back(*std::move(call));
+    if (auto call = reader.read(page.threads.rows[row])) {
+      awaited += call->requests.size();
+      if (awaited > most_pending && !call->requests.empty()) {
+        call->requests = std::vector<Operation>();
+        call->unknown_requests = true;
+      }
+      state.calls.push_back(*std::move(call));
+    }
     // The probe reads no clock, so threads' histories are not interleaved. Each gets a share, and the
     // first thread's comes last.
     const std::size_t room =

@@ -9,7 +9,8 @@
 #include "page_file.h"
 
 // The linker defines these around the probe's code.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];
+extern "C" [[gnu::visibility("hidden")]] const char code_start[] asm("__ehdr_start");
+extern "C" [[gnu::visibility("hidden")]] const char code_end[] asm("__etext");
 
 namespace hangsight::probe {
 namespace {
@@ -19,7 +20,7 @@ constinit unsigned long long modules_seen = 0;
 _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
   auto& stack = *static_cast<abi::Returns*>(data);
   const Word address = _Unwind_GetIP(context);
-  const AddressRange probe{reinterpret_cast<Word>(__ehdr_start), reinterpret_cast<Word>(__etext)};
+  const AddressRange probe{reinterpret_cast<Word>(code_start), reinterpret_cast<Word>(code_end)};
   if (address != 0 && !probe.contains(address)) stack.rows[stack.used++] = address;
   return stack.used < abi::Returns::capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
 }

@@ -67,7 +67,8 @@ bool register_thread() {
   // Some programs call MPI from several threads without having asked for it.
   if (page->threads.used != 0) tables_shared = true;
   const TableLock lock;
-  if ((self.shown = vacant_row()) != nullptr) {
+  self.shown = vacant_row();
+  if (self.shown != nullptr) {
     self.progress = &self.shown->head.progress;
   } else {
     ++page->header.unseen_threads;

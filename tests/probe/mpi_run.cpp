@@ -111,8 +111,8 @@ void MpiRun::take_pages() {
     if (Descriptor page = receive_descriptor(connection))
       pages_.push_back(PageView::open(std::move(page)).value());
   }
-  std::stable_sort(pages_.begin(), pages_.end(),
-                   [](const PageView& a, const PageView& b) { return a.pulse().rank < b.pulse().rank; });
+  std::sort(pages_.begin(), pages_.end(),
+            [](const PageView& a, const PageView& b) { return a.pulse().rank < b.pulse().rank; });
 }
 
 bool MpiRun::ended() {
