@@ -1,0 +1,22 @@
+# Under run.sh, NAME_fuzzer is a libFuzzer program. In any other build it replays seeds/NAME, as a test.
+function(hangsight_fuzzer name)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN} hangsight_base)
+  if(HANGSIGHT_SANITIZE MATCHES fuzzer)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${name}_fuzzer PRIVATE fuzz_replay)
+    add_test(NAME ${name}_seeds COMMAND ${name}_fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+    set_tests_properties(${name}_seeds PROPERTIES LABELS unit)
+  endif()
+endfunction()
+
+add_library(fuzz_replay STATIC replay.cpp)
+target_link_libraries(fuzz_replay PUBLIC hangsight_os)
+
+hangsight_fuzzer(config hangsight_config)
+hangsight_fuzzer(duration hangsight_core)
+hangsight_fuzzer(frame hangsight_loop)
+hangsight_fuzzer(page hangsight_page)
+hangsight_fuzzer(snapshot hangsight_codec)
+hangsight_fuzzer(step_file hangsight_node)
