@@ -26,21 +26,44 @@ all.
 	One incident, with the verdict first. *-j* _JOB_ in place of _ID_ takes the
 	job's latest.
 
-*nodes* [*--json*]
-	The nodes that incidents blame, most suspect first.
-
 *signatures* [*--json*]
 	Faults that recur, and whether each follows a rank, a node, an MPI library
 	or a program.
+
+*summary*
+	Totals of the incidents, and of the core-hours lost and saved.
+
+*export* _ID_ [*-o* _FILE_] [*--anonymous*]
+	Write one incident to a file that *--database* opens anywhere.
+
+*jobs*
+	What is being watched now, and under which policy.
 
 *snapshot* _JOB_ [*--samples* _N_]
 	Capture a running job now, store it and show it.
 
 *status*
-	Succeed if the server answers.
+	Say what the server watches. It fails if the server does not answer.
 
 *run* [*--timeout* _TIME_] [*--silence* _TIME_] [*--action* report|cancel] *--* _COMMAND_...
 	Watch one command on this machine, with no Slurm, server or root.
+
+# COMMANDS FOR ADMINS
+
+*nodes* [*--json*]
+	The nodes that incidents blame, most suspect first.
+
+*pause*, *resume*
+	Only report on hung jobs, and act on them again.
+
+*sql* _QUERY_
+	Run one SELECT statement.
+
+*metrics*
+	Print figures in Prometheus's text format.
+
+*backup* _FILE_
+	Copy the database while the server runs, on its host.
 
 # OPTIONS
 

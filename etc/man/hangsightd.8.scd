@@ -29,7 +29,7 @@ either is down. Their systemd units are hangsight-agent and hangsight-server.
 	Read this file, in place of *HANGSIGHT_CONF* or the installed one.
 
 *--node* _NAME_
-	Slurm's name for the agent's node, where it is not the host's name.
+	Slurm's name for the agent's node, where it is not its short host name.
 
 # SIGNALS
 
