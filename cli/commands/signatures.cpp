@@ -31,13 +31,12 @@ PublicRow row_of(const Fault& fault) {
 // The evidence is a sentence, which no column of a terminal has room for.
 std::string paragraph_of(const Fault& fault) {
   const auto day = [](WallTime time) { return local_time_text(time).substr(0, 10); };
-  return fmt::format(
-      "{}  {} in {}\n  {} incident{} of {} user{}, {} to {}; the latest is {}\n  follows {}: {}\n\n",
-      tame(fault.signature), name_of(fault.kind),
-      fault.program.empty() ? "an unknown program" : tame(fault.program), grouped(fault.incidents),
-      fault.incidents == 1 ? "" : "s", fault.users, fault.users == 1 ? "" : "s", day(fault.first_seen),
-      day(fault.last_seen), fault.latest, fault.factors.empty() ? "nothing clear" : follows(fault),
-      tame(fault.evidence));
+  return fmt::format("{}  {} in {}\n  {} incident{} of {} user{}, {} to {}; the latest is {}\n  {}: {}\n\n",
+                     tame(fault.signature), name_of(fault.kind),
+                     fault.program.empty() ? "an unknown program" : tame(fault.program),
+                     grouped(fault.incidents), fault.incidents == 1 ? "" : "s", fault.users,
+                     fault.users == 1 ? "" : "s", day(fault.first_seen), day(fault.last_seen), fault.latest,
+                     (fault.factors.empty() ? "" : "follows ") + follows(fault), tame(fault.evidence));
 }
 
 }  // namespace

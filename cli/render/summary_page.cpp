@@ -121,6 +121,7 @@ data nodes_of(const std::vector<NodeRecord>& records) {
 
 std::string summary_page(const SummaryPage& page) {
   list kinds;
+  kinds.reserve(page.kinds.size());
   for (const Total& kind : page.kinds) kinds.push_back(figures_of(kind));
   const object contents{{"scope", page.scope},
                         {"all", figures_of(page.weeks.all)},

@@ -27,7 +27,10 @@ using Cells = std::vector<std::vector<std::string>>;
 
 struct ToText {
   std::string operator()(std::monostate) const { return ""; }
-  std::string operator()(double number) const { return fmt::format("{:.1f}", number); }
+  std::string operator()(double number) const {
+    std::string text = fmt::format("{:.1f}", number);
+    return text == "-0.0" ? "0.0" : text;
+  }
   std::string operator()(WallTime time) const { return local_time_text(time); }
   std::string operator()(const std::string& text) const { return tame(text); }
   std::string operator()(const std::vector<std::string>& list) const {

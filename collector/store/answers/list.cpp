@@ -19,6 +19,7 @@ constexpr std::size_t most_arguments = 900;
 struct Term {
   std::string sql;
   std::vector<SqlValue> arguments;
+  std::string_view index;  // the clause that names its index, where SQLite would choose a worse one
 };
 
 // An incident passes if any term holds.
@@ -43,10 +44,10 @@ Filter job_filter(const std::vector<std::string>& jobs) {
     if (!number) continue;
     filter.terms.push_back({"t.job_number = ?", {to_sql(*number)}});
     // The labels that begin with "8123_" or "8123+". Each upper bound ends in the next character of ASCII.
-    // The hint keeps SQLite from preferring the index by time, to save itself a sort.
-    const std::string begins = "unlikely(t.job >= ?) AND unlikely(t.job < ?)";
-    filter.terms.push_back({begins, {job + "_", job + "`"}});
-    filter.terms.push_back({begins, {job + "+", job + ","}});
+    for (const auto& [mark, next] : {std::pair('_', '`'), std::pair('+', ',')}) {
+      filter.terms.push_back(
+          {"t.job >= ? AND t.job < ?", {job + mark, job + next}, "INDEXED BY incident_by_job"});
+    }
   }
   return filter;
 }
@@ -126,11 +127,12 @@ Matches newest_matches(Db& db, const ListQuestion& question, const Filter& leadi
     arguments.push_back(to_sql(question.until.value_or(WallTime::max())));
     arguments.insert(arguments.end(), others.arguments.begin(), others.arguments.end());
     arguments.push_back(to_sql(wanted));
-    Rows rows = db.query_with(fmt::format(R"(
-        SELECT t.detected, t.{1} FROM {0} t CROSS JOIN incident i ON i.id = t.{1}
+    Rows rows =
+        db.query_with(fmt::format(R"(
+        SELECT t.detected, t.{1} FROM {0} t {4} CROSS JOIN incident i ON i.id = t.{1}
         WHERE {2} AND t.detected BETWEEN ? AND ? AND {3} ORDER BY t.detected DESC, t.{1} DESC LIMIT ?)",
-                                          leading.table, leading.incident_column(), term.sql, others.sql),
-                              arguments);
+                                  leading.table, leading.incident_column(), term.sql, others.sql, term.index),
+                      arguments);
     while (rows.next()) {
       const auto detected = rows.take<WallTime>();
       matches.emplace(detected, rows.take<IncidentId>());
