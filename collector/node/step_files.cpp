@@ -17,7 +17,7 @@ static_assert(std::equal(abi::mode_names.begin(), abi::mode_names.end(), names(M
 template <class Record>
 Record record_in(std::string_view bytes) {
   Record record;
-  std::memcpy(&record, bytes.data(), std::min(sizeof record, bytes.size()));
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 
@@ -42,7 +42,7 @@ Result<abi::StepHeader> header_of(std::string_view contents) {
 
 // Names end up as arguments of Slurm's commands.
 std::optional<std::string> checked_name(const abi::StepName& field) {
-  const std::string name(field.data(), strnlen(field.data(), field.size()));
+  std::string name(field.data(), strnlen(field.data(), field.size()));
   const bool plain = name.find_first_not_of("0123456789_+.abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   if (!plain || name.find_first_of("123456789") != 0) return std::nullopt;
   return name;

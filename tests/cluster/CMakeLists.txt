@@ -12,3 +12,7 @@ foreach(file IN LISTS files)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/harness.sh ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   set_tests_properties(cluster_${name} PROPERTIES LABELS cluster TIMEOUT 900 SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 endforeach()
+
+add_test(NAME cluster_demo COMMAND ${PROJECT_SOURCE_DIR}/etc/demo.sh ${HANGSIGHT_STAGE})
+set_tests_properties(cluster_demo PROPERTIES
+  LABELS cluster TIMEOUT 900 RUN_SERIAL ON PASS_REGULAR_EXPRESSION "DEADLOCK, confirmed")
