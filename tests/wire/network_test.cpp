@@ -41,7 +41,8 @@ Descriptor reserve_port() {
 // Speaks TLS and frames, and leaves the credentials to the test.
 struct HandDriven {
   HandDriven(Loop& loop, Role role, Descriptor socket) {
-    channel = Channel::start(loop, TlsContext::make(role).value(), std::move(socket),
+    channel =
+        wire::Channel::start(loop, TlsContext::make(role).value(), std::move(socket),
                              {.secured = [this](const std::string& value) { binding = value; },
                               .received = [this](Message message) { messages.push_back(std::move(message)); },
                               .ended = [this](const std::string&) { ended = true; }});
@@ -50,7 +51,7 @@ struct HandDriven {
   }
   void send(const Message& message) const { channel->send(message, SIZE_MAX); }
 
-  std::shared_ptr<Channel> channel;
+  std::shared_ptr<wire::Channel> channel;
   std::string binding;
   std::vector<Message> messages;
   bool ended = false;
