@@ -6,6 +6,7 @@
 #include "commands/run.h"
 #include "commands/snapshot.h"
 #include "commands/status.h"
+#include "doctor/doctor.h"
 #include "hangsight/abi/duration.h"
 #include "options/options.h"
 
@@ -42,6 +43,21 @@ void add_snapshot(CLI::App& app, Session& session) {
   command->callback(
       [=, &session] { session.command = [=, &session] { return snapshot(session, *question, *json); }; });
 }
+
+#ifdef HANGSIGHT_SLURM
+void add_doctor(CLI::App& app, Session& session) {
+  auto request = std::make_shared<DoctorRequest>();
+  CLI::App* command = app.add_subcommand("doctor", "Check the installation, and say how to mend it");
+  CLI::Option* test =
+      command->add_flag("--test", request->test, "Also submit a job that hangs, and follow it");
+  command->add_option("-p,--partition", request->partition, "Where to submit it")
+      ->needs(test)
+      ->type_name("NAME");
+  command->add_flag("--hang", request->hang)->group("");
+  command->footer("Examples:\n  hangsight doctor\n  hangsight doctor --test --partition debug");
+  command->callback([=, &session] { session.command = [=, &session] { return doctor(session, *request); }; });
+}
+#endif
 
 template <class Parse>
 void add_duration(CLI::App& command, const std::string& flag, Duration& target, Parse parse,
@@ -96,6 +112,9 @@ void add_live_commands(CLI::App& app, Session& session) {
   add_snapshot(app, session);
   add_run(app, session);
   add_status(app, session, topic::status, "Say whether the server answers, and what it watches");
+#ifdef HANGSIGHT_SLURM
+  add_doctor(app, session);
+#endif
   add_status(app, session, topic::pause, "Only report, until 'resume' (admins)");
   add_status(app, session, topic::resume, "Act on hung jobs again (admins)");
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "session.h"
+
+namespace hangsight {
+
+struct DoctorRequest {
+  bool test = false;
+  std::string partition;
+  bool hang = false;  // be the test job's program
+};
+
+// Returns 0 if every check holds.
+Result<int> doctor(const Session& session, const DoctorRequest& request);
+
+}  // namespace hangsight

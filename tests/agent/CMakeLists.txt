@@ -1,0 +1,1 @@
+hangsight_test(agent LABEL integration USES hangsight_agent)
