@@ -17,3 +17,5 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+hangsight_unite(${PROJECT_SOURCE_DIR})

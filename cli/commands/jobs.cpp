@@ -33,7 +33,7 @@ Result<int> jobs(const Session& session, const TableStyle& style) {
   if (!watched) return failure(watched.error());
   Table table{
       .name = "jobs",
-      .blank = row_of({}, ""),
+      .blank = row_of(WatchedWorld{}, ""),
       .default_format = "job,user,program,nodes,ranks,probed,quiet,action,timeout,incident,policy_from"};
   for (const WatchedWorld& world : watched->worlds) table.rows.push_back(row_of(world, user_name(world.uid)));
   if (table.rows.empty()) table.notes = "No job that you may see is being watched.\n";

@@ -64,7 +64,7 @@ Result<int> nodes_command(const Session& session, const NodesOptions& options) {
   const auto ranking = session.ask<NodeRanking>("nodes", NodesQuestion{period->since});
   if (!ranking) return failure(ranking.error());
   Table table{.name = "nodes",
-              .blank = row_of({}),
+              .blank = row_of(NodeRecord{}),
               .default_format = "node,verdict,runs,blamed,plausible,users,programs,weight,expected,score"};
   for (const NodeRecord& record : ranking->nodes) {
     const bool enough = table.rows.size() >= most_for_people && record.standing != Standing::suspect;

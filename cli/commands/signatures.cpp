@@ -9,8 +9,8 @@
 namespace hangsight {
 namespace {
 
-constexpr std::uint32_t limit_for_people = 20;
-constexpr std::uint32_t limit_for_scripts = 200;
+constexpr std::uint32_t faults_for_people = 20;
+constexpr std::uint32_t faults_for_scripts = 200;
 
 std::string follows(const Fault& fault) {
   return fault.factors.empty() ? "unclear" : std::string(name_of(fault.factors.front()));
@@ -45,10 +45,10 @@ Result<int> signatures_command(const Session& session, const SignaturesOptions& 
   const TableStyle& style = options.style;
   const SignaturesQuestion question{
       .signatures = options.signatures,
-      .limit = options.limit.value_or(style.for_people() ? limit_for_people : limit_for_scripts)};
+      .limit = options.limit.value_or(style.for_people() ? faults_for_people : faults_for_scripts)};
   const auto list = session.ask<FaultList>("signatures", question);
   if (!list) return failure(list.error());
-  Table table{.name = "signatures", .blank = row_of({}), .beside = {{"truncated", list->cut}}};
+  Table table{.name = "signatures", .blank = row_of(Fault{}), .beside = {{"truncated", list->cut}}};
   for (const Fault& fault : list->faults) {
     if (style.for_people() && style.format.empty()) {
       table.notes += paragraph_of(fault);

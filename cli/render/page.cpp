@@ -38,7 +38,7 @@ Json facts_json(const Incident& incident) {
   return facts;
 }
 
-Json parties_json(const std::vector<Party>& parties) {
+Json drawn_parties(const std::vector<Party>& parties) {
   Json list = Json::array();
   for (const Party& party : parties) {
     std::vector<std::uint32_t> awaited = party.waits_for;
@@ -53,7 +53,7 @@ Json parties_json(const std::vector<Party>& parties) {
 }
 
 // Rows in place of objects, since there can be one for each frame of each rank.
-Json tree_json(const StackTree& tree) {
+Json drawn_tree(const StackTree& tree) {
   Json rows = Json::array();
   for (const StackNode& node : tree) {
     const std::string aside = node.busy_below.empty() ? source_of(node) : "changing below " + node.busy_below;
@@ -117,10 +117,10 @@ Json page_json(const Report& report) {
           {"doubts", tamed(finding.doubts)},
           {"gaps", tamed(gap_lines(snapshot))},
           {"output", tamed(output_lines(snapshot))},
-          {"parties", parties_json(finding.parties)},
+          {"parties", drawn_parties(finding.parties)},
           {"map", map_json(report, labels)},
-          {"foldedTree", tree_json(folded_tree(snapshot, finding.culprits))},
-          {"fullTree", tree_json(full_tree(snapshot, finding.culprits))},
+          {"foldedTree", drawn_tree(folded_tree(snapshot, finding.culprits))},
+          {"fullTree", drawn_tree(full_tree(snapshot, finding.culprits))},
           {"objects", objects_json(snapshot, labels)},
           {"timeline", timeline_json(report)}};
 }

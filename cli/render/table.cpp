@@ -33,8 +33,8 @@ struct ToText {
   }
   std::string operator()(WallTime time) const { return local_time_text(time); }
   std::string operator()(const std::string& text) const { return tame(text); }
-  std::string operator()(const std::vector<std::string>& list) const {
-    return tame(fmt::format("{}", fmt::join(list, ",")));
+  std::string operator()(const std::vector<std::string>& words) const {
+    return tame(fmt::format("{}", fmt::join(words, ",")));
   }
   std::string operator()(const auto& value) const { return fmt::format("{}", value); }
 };

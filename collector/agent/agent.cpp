@@ -68,14 +68,14 @@ LinkHandlers Agent::handlers() {
               }};
 }
 
-Census* Agent::find(JobKey key) {
-  const auto found = jobs_.lower_bound({key, 0});
-  return found != jobs_.end() && found->first.first == key ? &found->second : nullptr;
+Census* Agent::find(JobRef key) {
+  const auto found = jobs_.find(key);
+  return found != jobs_.end() ? &found->second : nullptr;
 }
 
 void Agent::update_step(const std::string& key, Step step) {
   const auto entry =
-      jobs_.try_emplace({step.job, step.uid}, loop_, [this] { beat_within(news_delay); }).first;
+      jobs_.try_emplace(job_ref(step.job, step.uid), loop_, [this] { beat_within(news_delay); }).first;
   entry->second.update_step(key, std::move(step));
   beat_within(news_delay);
 }
@@ -85,7 +85,7 @@ void Agent::take_page(const Delivery& delivery) {
   beat_within(news_delay);
   for (const auto adopt : {&Census::adopt_rank, &Census::adopt_dead_rank}) {
     for (auto& [key, census] : jobs_) {
-      if (key.second == delivery.uid && (census.*adopt)(delivery.pid, delivery.page)) return;
+      if (key.uid == delivery.uid && (census.*adopt)(delivery.pid, delivery.page)) return;
     }
     if (read_stat(delivery.pid)) return;
   }
@@ -159,7 +159,7 @@ void Agent::set_aside_if_unclaimed(const Census& census, const JobPulse& job, co
   const bool overdue = sampled_ - ended_.at(ref) >= claim_time;
   const bool worth_keeping = world.troubled && !setup_.spool_dir.empty();
   if (!(overdue || (worth_keeping && !link_)) || !spooling_.insert(ref).second) return;
-  Bequest bequest{.job = {.key = job.key, .uid = job.uid, .ways_out = job.ways_out, .worlds = {world}}};
+  Bequest bequest{.job = {.key = job.key, .ways_out = job.ways_out, .worlds = {world}}};
   const Witness witness(census, {.ref = ref, .samples = spooled_samples}, setup_.node);
   captures_.run([=, helper = setup_.helper] { return worth_keeping ? witness.testify(helper) : Snapshot{}; },
                 [=, this](Snapshot part) mutable {

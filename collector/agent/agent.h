@@ -32,9 +32,6 @@ class Agent {
   bool idle() const { return jobs_.empty(); }
 
  private:
-  // The user is part of the key, so that no step can pass for one of another user's job.
-  using Jobs = std::map<std::pair<JobKey, std::uint32_t>, Census>;
-
   Duration interval() const;
   void beat_within(Duration delay);
   void beat();
@@ -45,13 +42,13 @@ class Agent {
   void end_world(const WorldRef& ref);
   void release(const WorldRef& ref);
   void set_aside_if_unclaimed(const Census& census, const JobPulse& job, const WorldPulse& world);
-  Census* find(JobKey key);
+  Census* find(JobRef key);
 
   Loop& loop_;
   Setup setup_;
   Settings settings_;
   Spool spool_;
-  Jobs jobs_;
+  std::map<JobRef, Census> jobs_;
   std::map<WorldRef, Instant> ended_;  // and not yet released
   std::set<WorldRef> spooling_;
   std::unique_ptr<PageInbox> inbox_;

@@ -150,8 +150,7 @@ JobPulse pulse_of(const Census& census, WallTime now) {
   const Step& any = census.steps().begin()->second.step;
   const std::vector<LocalWorld> worlds = worlds_of(census);
   const std::set<std::string> ways = ways_out(census, worlds);
-  JobPulse pulse{.key = any.job,
-                 .uid = any.uid,
+  JobPulse pulse{.key = job_ref(any.job, any.uid),
                  .unwritten = census.unwritten(),
                  .ways_out = {ways.begin(), ways.end()}};
   for (const LocalWorld& world : worlds) pulse.worlds.push_back(pulse_of(world, now));

@@ -63,6 +63,7 @@ bool Census::sample_member(Member& member, Duration elapsed, bool follow_writes,
   }
   const bool wrote =
       member.vitals.take_proc(*stat, read_io(pid), frozen_steps_.contains(member.step), elapsed);
+  if (!stat->running) member.vitals.take_sleeps(read_sleeps(pid), elapsed);
   return (follow_writes && changes(member.output_offsets, output_offsets(pid))) || wrote;
 }
 

@@ -37,8 +37,8 @@ Spool::Spool(std::string folder) : folder_(std::move(folder)) {
 
 // A world's id is partly the job's choice, so it stays out of the path.
 std::string Spool::path_of(const WorldRef& ref) const {
-  return fmt::format("{}/{}-{}-{:016x}{}", folder_, ref.job.number, ref.job.restart, stable_hash(ref.world),
-                     extension);
+  return fmt::format("{}/{}-{}-{}-{:016x}{}", folder_, ref.job.uid, ref.job.number, ref.job.restart,
+                     stable_hash(ref.world), extension);
 }
 
 Result<> Spool::add(const Bequest& bequest) {

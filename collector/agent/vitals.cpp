@@ -70,6 +70,11 @@ bool Vitals::take_proc(const ProcStat& stat, const ProcIo& io, bool frozen, Dura
   return wrote;
 }
 
+void Vitals::take_sleeps(std::uint64_t sleeps, Duration elapsed) {
+  asleep_ = std::exchange(sleeps_, sleeps) == sleeps ? asleep_ + elapsed : elapsed;
+  longest_sleep_ = io_quiet_ == Duration{} ? Duration{} : std::max(longest_sleep_, asleep_ + elapsed);
+}
+
 bool Vitals::computes() const { return recent_cpu_ >= computing_share * recent_time_; }
 
 }  // namespace hangsight

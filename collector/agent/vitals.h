@@ -20,6 +20,9 @@ class Vitals {
   // After take_page, if it has a page. Returns whether the process has written anything.
   bool take_proc(const ProcStat& stat, const ProcIo& io, bool frozen, Duration elapsed);
 
+  // After take_proc.
+  void take_sleeps(std::uint64_t sleeps, Duration elapsed);
+
   const std::optional<PagePulse>& page() const { return page_; }
   bool stopped() const { return stopped_for_.has_value(); }
   Duration stopped_for() const { return stopped_for_.value_or(Duration{}); }
@@ -30,6 +33,8 @@ class Vitals {
   bool polling() const { return idle_samples_since_poll_ < polling_samples; }
   bool in_mpi() const { return page_ && !stopped() && (page_->blocked || polling()); }
   bool computes() const;
+  // Of its main thread since its last output or file I/O, rounded up to whole samples.
+  Duration longest_sleep() const { return longest_sleep_; }
   bool seen_mpi_progress() const { return seen_mpi_progress_; }
   bool seen_io() const { return seen_io_; }
 
@@ -52,6 +57,9 @@ class Vitals {
   int idle_samples_since_poll_ = polling_samples;
   double recent_cpu_ = 1;  // these two fade with each sample
   double recent_time_ = 1;
+  std::uint64_t sleeps_ = 0;
+  Duration asleep_{};
+  Duration longest_sleep_{};
   bool seen_mpi_progress_ = false;
   bool seen_io_ = false;
 };

@@ -53,6 +53,11 @@ Process Witness::describe(const Subject& subject, CapturedProcess captured,
   process.mpi_quiet = vitals.io_quiet();
   process.computes = !subject.death && vitals.computes();
   process.death = subject.death;
+  // Of a sleep until a given time, as Python's is, the kernel shows only what is left.
+  if (!process.threads.empty() && process.threads.front().sleep_length) {
+    process.threads.front().sleep_length =
+        std::max(*process.threads.front().sleep_length, vitals.longest_sleep());
+  }
   if (!mpi) return process;
 
   process.probe_loaded = true;

@@ -3,12 +3,13 @@
 
 namespace hangsight {
 
+HANGSIGHT_FIELDS(JobRef, number, restart, uid)
 HANGSIGHT_FIELDS(WorldRef, job, world)
 HANGSIGHT_FIELDS(Lull, ranks, length, in_mpi, from_the_start)
 HANGSIGHT_FIELDS(Crowding, rank, communicators, limit)
 HANGSIGHT_FIELDS(WorldPulse, id, label, step, script, parallel, choices, program, size, ranks, live, probed,
                  quiet, progressed, lulls, crowding, troubled, finished_well, ended)
-HANGSIGHT_FIELDS(JobPulse, key, uid, unwritten, script_busy, sruns, steps, ways_out, worlds)
+HANGSIGHT_FIELDS(JobPulse, key, unwritten, script_busy, sruns, steps, ways_out, worlds)
 HANGSIGHT_FIELDS(Heartbeat, node, interval, jobs)
 HANGSIGHT_FIELDS(Summons, serial, ref, timeout, samples)
 HANGSIGHT_FIELDS(Testimony, serial, part)

@@ -17,7 +17,8 @@ void collect(const std::string& folder, int depth, std::vector<Pid>& pids) {
   if (depth == deepest_folder) return;
   for (const std::string& name : list_folder(folder)) {
     // Control files have a dot in their names, and slurm/ holds slurmstepd.
-    if (name.find('.') == std::string::npos && name != "slurm") collect(folder + '/' += name, depth + 1, pids);
+    if (name.find('.') == std::string::npos && name != "slurm")
+      collect(folder + '/' += name, depth + 1, pids);
   }
 }
 

@@ -13,7 +13,8 @@ namespace hangsight {
 class StepCgroup {
  public:
   // From a task's /proc/PID/cgroup. Nothing under proctrack/linuxproc.
-  static std::optional<StepCgroup> of(std::string_view memberships, const std::string& mount = "/sys/fs/cgroup");
+  static std::optional<StepCgroup> of(std::string_view memberships,
+                                      const std::string& mount = "/sys/fs/cgroup");
 
   // Those that have left their parents too.
   std::vector<Pid> processes() const;

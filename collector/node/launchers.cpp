@@ -43,7 +43,8 @@ Launcher launcher_of(std::string_view executable) {
       {"hydra_bstrap_proxy", hydra_proxy},
       {"pmi_proxy", hydra_proxy},
   });
-  const auto* found = std::ranges::find(known, base_name(executable), &std::pair<std::string_view, Launcher>::first);
+  const auto* found =
+      std::ranges::find(known, base_name(executable), &std::pair<std::string_view, Launcher>::first);
   return found == known.end() ? none : found->second;
 }
 
@@ -55,7 +56,8 @@ std::string open_mpi_world(std::string_view pmix_namespace) {
 std::string hydra_world(Pid proxy) {
   const auto arguments = read_arguments(proxy);
   std::string port = value_after(arguments, "--control-port");
-  if (port.empty()) port = value_after(arguments, "--upstream-host") + ':' + value_after(arguments, "--upstream-port");
+  if (port.empty())
+    port = value_after(arguments, "--upstream-host") + ':' + value_after(arguments, "--upstream-port");
   return "hydra-" + port.substr(0, 128) + '-' + value_after(arguments, "--pgid").substr(0, 8);
 }
 
@@ -65,13 +67,14 @@ std::optional<Placement> placement_under(Launcher launcher, Pid parent, Pid chil
   const Environment environment(child);
   // A proxy that srun started passes on Slurm's PMIX_RANK, which is the proxy's own number.
   constexpr std::array hydra_variables{"PMI_RANK"};
-  const auto rank = open_mpi ? first_number(environment, abi::rank_variables) : first_number(environment, hydra_variables);
+  const auto rank =
+      open_mpi ? first_number(environment, abi::rank_variables) : first_number(environment, hydra_variables);
   if (!rank || *rank < 0) return std::nullopt;
-  return Placement{
-      .world = open_mpi ? open_mpi_world(environment.get("PMIX_NAMESPACE").value_or("")) : hydra_world(parent),
-      .rank = *rank,
-      .size = first_number(environment, abi::size_variables).value_or(0),
-      .launcher = open_mpi ? "mpirun" : "hydra"};
+  return Placement{.world = open_mpi ? open_mpi_world(environment.get("PMIX_NAMESPACE").value_or(""))
+                                     : hydra_world(parent),
+                   .rank = *rank,
+                   .size = first_number(environment, abi::size_variables).value_or(0),
+                   .launcher = open_mpi ? "mpirun" : "hydra"};
 }
 
 bool has_own_timeout(Launcher launcher, Pid pid) {

@@ -11,7 +11,7 @@ namespace hangsight {
 
 enum class Launcher {
   none,
-  slurm,        // slurmstepd, as a task is until its exec
+  slurm,  // slurmstepd, as a task is until its exec
   srun,
   mpirun,       // Open MPI's, which also starts the ranks of its own node
   orted,        // its daemon on the other nodes

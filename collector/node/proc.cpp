@@ -21,7 +21,8 @@ std::string contents_of(Pid pid, std::string_view name) { return read_file(path_
 // The number on the line that starts with `key`.
 std::uint64_t figure(std::string_view text, std::string_view key, int base = 10) {
   for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with(key)) return number_in<std::uint64_t>(trimmed(line.substr(key.size())), base).value_or(0);
+    if (line.starts_with(key))
+      return number_in<std::uint64_t>(trimmed(line.substr(key.size())), base).value_or(0);
   }
   return 0;
 }
@@ -57,8 +58,11 @@ std::optional<ProcStat> read_stat(Pid pid) {
 
 ProcIo read_io(Pid pid) {
   const std::string text = contents_of(pid, "io");
-  return {figure(text, "rchar:"), figure(text, "wchar:"), figure(text, "read_bytes:"), figure(text, "write_bytes:")};
+  return {figure(text, "rchar:"), figure(text, "wchar:"), figure(text, "read_bytes:"),
+          figure(text, "write_bytes:")};
 }
+
+std::uint64_t read_sleeps(Pid pid) { return figure(contents_of(pid, "status"), "voluntary_ctxt_switches:"); }
 
 std::vector<Pid> read_children(Pid pid) {
   std::vector<Pid> children;
@@ -88,7 +92,8 @@ Environment::Environment(Pid pid) : entries_(contents_of(pid, "environ")) {}
 
 std::optional<std::string_view> Environment::get(std::string_view name) const {
   for (const std::string_view entry : split(entries_, '\0')) {
-    if (entry.starts_with(name) && entry.substr(name.size()).starts_with('=')) return entry.substr(name.size() + 1);
+    if (entry.starts_with(name) && entry.substr(name.size()).starts_with('='))
+      return entry.substr(name.size() + 1);
   }
   return std::nullopt;
 }
@@ -99,7 +104,8 @@ std::uint64_t output_offsets(Pid pid) {
     const std::string target = read_link(path_of(pid, "fd/" + descriptor)).value_or("");
     if (!is_stored_file(target)) continue;
     const std::string info = contents_of(pid, "fdinfo/" + descriptor);
-    if ((figure(info, "flags:", 8) & O_ACCMODE) != O_RDONLY) sum += stable_hash(target) * figure(info, "pos:");
+    if ((figure(info, "flags:", 8) & O_ACCMODE) != O_RDONLY)
+      sum += stable_hash(target) * figure(info, "pos:");
   }
   return sum;
 }
@@ -107,7 +113,8 @@ std::uint64_t output_offsets(Pid pid) {
 bool holds_posix_timer(Pid pid) { return !contents_of(pid, "timers").empty(); }
 
 bool only_waits(Pid pid) {
-  constexpr std::array waits{SYS_wait4, SYS_waitid, SYS_read, SYS_readv, SYS_splice, SYS_pause, SYS_rt_sigsuspend};
+  constexpr std::array waits{SYS_wait4,  SYS_waitid, SYS_read,         SYS_readv,
+                             SYS_splice, SYS_pause,  SYS_rt_sigsuspend};
   return std::ranges::all_of(list_folder(path_of(pid, "task")), [&](const std::string& thread) {
     const std::string text = contents_of(pid, fmt::format("task/{}/syscall", thread));
     const auto call = number_in<int>(std::string_view(text).substr(0, text.find(' ')));
@@ -124,7 +131,8 @@ Descriptor open_process(const ProcessId& id) {
 }
 
 void signal_process(const ProcessId& id, int number) {
-  if (const Descriptor process = open_process(id)) syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0);
+  if (const Descriptor process = open_process(id))
+    syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0);
 }
 
 // pidfd_getfd, since opening /proc/PID/fd/N would open whatever the job has put there meanwhile.

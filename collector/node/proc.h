@@ -33,6 +33,9 @@ struct ProcIo {
 
 ProcIo read_io(Pid pid);
 
+// How often its main thread has gone to sleep.
+std::uint64_t read_sleeps(Pid pid);
+
 std::vector<Pid> read_children(Pid pid);
 std::string read_executable(Pid pid);
 std::vector<std::string> read_arguments(Pid pid);

@@ -19,7 +19,7 @@ constexpr Duration snapshot_spacing = 5s;
 // Someone who asks for a snapshot wants to hear of a wait that is still far short of the timeout.
 constexpr Duration snapshot_timeout = 10s;
 
-bool may_see(const Viewer& viewer, const JobWatchState& job) { return viewer.admin || viewer.uid == job.uid; }
+bool may_see(const Viewer& viewer, JobRef job) { return viewer.admin || viewer.uid == job.uid; }
 
 }  // namespace
 
@@ -76,11 +76,11 @@ WatchedWorlds Desk::watched(const Viewer& viewer) const {
   WatchedWorlds all;
   const Instant now = monotonic_now();
   for (const auto& [key, job] : services_.watch.jobs) {
-    if (!may_see(viewer, job)) continue;
+    if (!may_see(viewer, key)) continue;
     for (const auto& [id, world] : job.worlds) {
       const WorldView view = view_of(services_.watch, world, now);
       if (view.ended || (view.lead->script && has_live_step(job))) continue;
-      WatchedWorld row{view.lead->label,       job.uid,  id, view.lead->program.executable,
+      WatchedWorld row{view.lead->label,       key.uid,  id, view.lead->program.executable,
                        fold_hosts(view.nodes), view.size};
       for (const auto& [node, part] : world.parts) row.probed += part.probed;
       row.quiet = view.quiet;
@@ -108,7 +108,7 @@ Result<> Desk::snapshot(const Viewer& viewer, const SnapshotQuestion& question, 
   const auto found = std::find_if(watch.jobs.rbegin(), watch.jobs.rend(), [&](const auto& entry) {
     const auto& [key, job] = entry;
     const bool named = job.label == question.job || number_in<std::uint32_t>(question.job) == key.number;
-    return named && may_see(viewer, job) && !job.worlds.empty();
+    return named && may_see(viewer, key) && !job.worlds.empty();
   });
   if (found == watch.jobs.rend()) {
     return failure(

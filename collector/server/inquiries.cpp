@@ -21,10 +21,10 @@ void Inquiries::open(Look look, std::int32_t samples, Done done) {
       [&controller = services_.controller, look] {
         return controller.job(look.label).map([&](const std::optional<Job>& job) {
           // Slurm forgets a job some minutes after its end, which a spooled failure may have outlasted.
-          return job.value_or(Job{.key = look.ref.job,
+          return job.value_or(Job{.key = look.ref.job.key(),
                                   .label = look.label,
-                                  .uid = look.uid,
-                                  .user = user_name(look.uid),
+                                  .uid = look.ref.job.uid,
+                                  .user = user_name(look.ref.job.uid),
                                   .state = JobState::forgotten});
         });
       },
@@ -36,11 +36,12 @@ void Inquiries::take_job(std::uint64_t serial, const Result<Job>& job) {
   Inquiry& inquiry = inquiries_.at(serial);
   const Look& look = inquiry.look;
   if (!job) return end(serial, failure(job.error()));
-  if (job->uid != look.uid) return end(serial, failure("its processes are not those of the job's owner"));
+  if (job->uid != look.ref.job.uid)
+    return end(serial, failure("its processes are not those of the job's owner"));
   inquiry.verdict.job = *job;
-  const bool is_described = job->key == look.ref.job && job->state != JobState::forgotten;
-  if (job->key != look.ref.job) {
-    inquiry.verdict.job.key = look.ref.job;
+  const bool is_described = look.ref.job.is_run_of(*job) && job->state != JobState::forgotten;
+  if (!look.ref.job.is_run_of(*job)) {
+    inquiry.verdict.job.key = look.ref.job.key();
     inquiry.verdict.job.state = JobState::ended_by_slurm;
   }
   services_.archive.incidents_of(look.ref.job.number, [=, this](Result<std::vector<Incident>> earlier) {

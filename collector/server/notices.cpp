@@ -1,6 +1,7 @@
 #include "server/notices.h"
 
-#include "codec/json.h"
+#include <fmt/core.h>
+
 #include "codec/public_json.h"
 #include "core/watch/notice.h"
 #include "os/command.h"
@@ -11,9 +12,10 @@ namespace {
 
 constexpr std::size_t most_hooks_waiting = 1000;
 
-Result<> comment_and_mail(Controller& controller, const std::string& label, const std::string& line) {
+Result<> comment_and_mail(Controller& controller, const std::string& label, std::uint32_t uid,
+                          const std::string& line) {
   return controller.job(label).and_then([&](const std::optional<Job>& job) -> Result<> {
-    if (!job) return {};
+    if (!job || job->uid != uid) return {};
     const Result<> commented = controller.comment(*job, line);
     if (job->mail_to.empty()) return commented;
     return controller.mail(*job, fmt::format("Hangsight: job {}", label), line + '\n').and_then([&] {
@@ -30,9 +32,9 @@ auto logger_for(const std::string& label) {
 
 }  // namespace
 
-void Notices::send(const std::string& label, const std::string& line) {
+void Notices::send(const std::string& label, std::uint32_t uid, const std::string& line) {
   services_.slurm.run(
-      [=, &controller = services_.controller] { return comment_and_mail(controller, label, line); },
+      [=, &controller = services_.controller] { return comment_and_mail(controller, label, uid, line); },
       logger_for(label));
 }
 
@@ -42,7 +44,7 @@ void Notices::tell(const Incident& incident) {
   if (incident.would_have != Action::none) {
     log_info("job {}: no {}, because {}", incident.job.label, name_of(incident.would_have), incident.reason);
   }
-  send(incident.job.label, line);
+  send(incident.job.label, incident.job.uid, line);
   run_hook(public_text(incident));
 }
 
@@ -50,21 +52,21 @@ void Notices::warn(const order::WarnOfCrowding& warning) {
   const Crowding& crowding = warning.crowding;
   const std::string line = warning_of(crowding);
   log_info("job {}: {}", warning.label, line);
-  send(warning.label, line);
-  run_hook(json_text({{"warning", "communicators"},
-                      {"job", warning.label},
-                      {"rank", crowding.rank},
-                      {"communicators", crowding.communicators},
-                      {"limit", crowding.limit},
-                      {"summary", line}}));
+  send(warning.label, warning.job.uid, line);
+  run_hook(public_text(PublicRow{{"warning", "communicators"},
+                                 {"job", warning.label},
+                                 {"rank", std::int64_t{crowding.rank}},
+                                 {"communicators", static_cast<std::int64_t>(crowding.communicators)},
+                                 {"limit", static_cast<std::int64_t>(crowding.limit)},
+                                 {"summary", line}}));
 }
 
 void Notices::greet(const order::Greet& greeting) {
   services_.archive.incidents_of(
       greeting.key.number, [=, this](const Result<std::vector<Incident>>& incidents) {
         for (const Incident& incident : incidents.value_or(std::vector<Incident>{})) {
-          if (incident.action != Action::requeue || incident.job.key.restart + 1 != greeting.key.restart)
-            continue;
+          const JobRef before{greeting.key.number, greeting.key.restart - 1, greeting.key.uid};
+          if (incident.action != Action::requeue || !before.is_run_of(incident.job)) continue;
           services_.slurm.run(
               [incident, &controller = services_.controller] {
                 return controller.notify(incident.job, reminder_of(incident));

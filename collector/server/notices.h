@@ -15,7 +15,7 @@ class Notices {
 
  private:
   // Mail goes only to a job that asked for it.
-  void send(const std::string& label, const std::string& line);
+  void send(const std::string& label, std::uint32_t uid, const std::string& line);
   void run_hook(std::string input);
 
   Services& services_;

@@ -65,15 +65,15 @@ void write_process(Db& db, IncidentId incident, std::int64_t position, Process p
 
 // Calls `add` with each of the table's records and the process that it belongs to.
 template <class Record, class Add>
-void read_parts(Db& db, IncidentId incident, std::string_view table, const Layout<Record>& layout,
+void read_parts(Db& db, IncidentId incident, std::string_view table, const Layout<Record>& columns,
                 std::vector<Process>& processes, Add add) {
   Rows rows = db.query(fmt::format("SELECT process, {} FROM {} WHERE incident = ? ORDER BY process, position",
-                                   layout.selection(), table),
+                                   columns.selection(), table),
                        incident);
   while (rows.next()) {
     const auto position = rows.take<std::size_t>();
     if (position >= processes.size()) throw Damage("a process is missing");
-    add(processes[position], layout.read(rows));
+    add(processes[position], columns.read(rows));
   }
 }
 

@@ -121,13 +121,14 @@ int LoadedObject::protection_at(Word address) const {
 
 bool Patcher::write(Word* slot, Word value) {
   const auto address = reinterpret_cast<Word>(slot);
-  const Word page = page_start(address);
-  if (page != page_start(address + sizeof value - 1)) return false;
+  const Word first = page_start(address);
+  if (first != page_start(address + sizeof value - 1)) return false;
   const int protection = object_.protection_at(address);
-  if ((protection & PROT_WRITE) == 0 && page != open_page_) {
+  if ((protection & PROT_WRITE) == 0 && first != open_page_) {
     close_page();
-    if (mprotect(reinterpret_cast<void*>(page), memory_page_size, protection | PROT_WRITE) != 0) return false;
-    open_page_ = page;
+    if (mprotect(reinterpret_cast<void*>(first), memory_page_size, protection | PROT_WRITE) != 0)
+      return false;
+    open_page_ = first;
     protection_ = protection;
   }
   std::memcpy(slot, &value, sizeof value);

@@ -97,6 +97,16 @@ TEST_F(Sampled, ItStopsComputingWithinATimeoutOfFallingAsleep) {
   EXPECT_FALSE(vitals.computes());
 }
 
+TEST_F(Sampled, OneLongSleepIsToldFromManyShortOnes) {
+  for (std::uint64_t sleeps = 0; sleeps < 20; ++sleeps) {
+    sample();
+    vitals.take_sleeps(sleeps, 1s);
+  }
+  EXPECT_EQ(vitals.longest_sleep(), 2s);
+  for (int i = 0; i < 10; ++i) vitals.take_sleeps(19, 1s);
+  EXPECT_EQ(vitals.longest_sleep(), 12s);
+}
+
 void put_file(const std::string& folder, const std::string& name, std::string_view contents) {
   ASSERT_TRUE(make_folder(folder, 0700));
   ASSERT_TRUE(replace_file(folder + '/' + name, contents));

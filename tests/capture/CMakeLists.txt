@@ -15,6 +15,7 @@ add_library(waiting SHARED victims/waiting.cpp)
 target_compile_options(waiting PRIVATE -g -O0)
 target_link_libraries(shapes PRIVATE waiting)
 target_sources(shapes_static PRIVATE victims/waiting.cpp)
+set_target_properties(shapes_static PROPERTIES UNITY_BUILD OFF)
 target_link_options(shapes_static PRIVATE -static -Wl,--no-eh-frame-hdr)
 set(victims sleeper runner without_perf shapes shapes_static)
 
@@ -26,5 +27,5 @@ if(GFORTRAN)
   list(APPEND victims solver_victim)
 endif()
 
-hangsight_test(capture LABEL integration
-  USES hangsight_capture_launch hangsight_capture_naming NEEDS hangsight-capture ${victims})
+hangsight_test(capture LABEL integration SOURCES *.cpp ${PROJECT_SOURCE_DIR}/collector/capture/naming/function_name.cpp
+  USES hangsight_capture_launch hangsight_capture_kernel NEEDS hangsight-capture ${victims})

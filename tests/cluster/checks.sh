@@ -80,3 +80,9 @@ job() {
 incidents() {
   hangsight list -a -j "$1" --json | jq -cr ".incidents | $2"
 }
+
+# await_incident LABEL FILTER EXPECTED: about the job's incidents that are no mere suspicion, which a slow start
+# on a busy machine can raise.
+await_incident() {
+  await "job $1 to have the incidents $3" prints "$3" incidents "$1" "map(select(.certainty == \"confirmed\") | $2)"
+}

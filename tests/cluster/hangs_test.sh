@@ -5,12 +5,6 @@ user=ada
 
 deadlock='srun --mpi=pmix halo_deadlock'
 
-# await_incident LABEL FILTER EXPECTED: about the job's incidents that are no mere suspicion, which a slow start
-# on a busy machine can raise.
-await_incident() {
-  await "job $1 to have the incidents $3" prints "$3" incidents "$1" "map(select(.certainty == \"confirmed\") | $2)"
-}
-
 confirmed_id() {
   incidents "$1" 'map(select(.certainty == "confirmed"))[0].id'
 }

@@ -74,11 +74,8 @@ struct Bench {
     if (!ended && stalled) world.lulls = {{{rank}, age, !stopped, !seen_progress}};
     Heartbeat beat_of_node{.node = node, .interval = beat};
     if (!releases.empty()) return beat_of_node;
-    beat_of_node.jobs = {{.key = {7, 0},
-                          .uid = job.uid,
-                          .unwritten = unwritten,
-                          .script_busy = script_busy,
-                          .worlds = {world}}};
+    beat_of_node.jobs = {
+        {.key = {7, 0, 1000}, .unwritten = unwritten, .script_busy = script_busy, .worlds = {world}}};
     return beat_of_node;
   }
 

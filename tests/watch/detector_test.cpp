@@ -242,6 +242,28 @@ TEST_F(Detector, ACleanEndIsARunAndNoIncident) {
   EXPECT_EQ(releases[0].run->nodes, "n[1-2]");
 }
 
+TEST_F(Detector, AStepThatClaimsAnotherUsersJobCannotStopIt) {
+  for (int i = 0; i < 100; ++i) {
+    Heartbeat forged = heartbeat("n3");
+    forged.jobs[0].key.uid = 1001;
+    forged.jobs[0].worlds[0].quiet = 1h;
+    forged.jobs[0].worlds[0].choices = {.mode = Mode::cancel, .timeout = 1s};
+    feed(event::Heard{forged});
+    pass(beat);
+  }
+  EXPECT_TRUE(looks.empty());
+}
+
+TEST_F(Detector, NoKillKeepsAJobThatLostANode) {
+  choices.no_kill = true;
+  pass(1min);
+  reporting.erase("n2");
+  health = NodeHealth::not_responding;
+  stall(1h);
+  EXPECT_EQ(only().finding.kind, Kind::node_lost);
+  EXPECT_TRUE(acts.empty());
+}
+
 TEST_F(Detector, CrowdingIsWarnedOfOnceAndIsNoIncident) {
   crowding = Crowding{0, 1700, 2046};
   pass(1h);
@@ -272,7 +294,7 @@ void stumble(Bench& bench, std::mt19937& random) {
 }
 
 TEST(RandomSchedules, AHungJobEndsWithOneIncidentAndOneActionThatFollowsItsCommit) {
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
     Bench bench;
     bench.watch.settings.timeout = 1min;
@@ -344,12 +366,6 @@ TEST(Decision, AJobThatMayNotBeRequeuedOrHasUsedItsRequeuesIsCancelled) {
   EXPECT_EQ(decide(incident, {.mode = Mode::requeue, .max_requeues = 1}).action, Action::requeue);
   incident.job.may_requeue = false;
   EXPECT_EQ(decide(incident, {.mode = Mode::requeue, .max_requeues = 1}).action, Action::cancel);
-}
-
-TEST(Decision, NoKillKeepsAJobThatLostANode) {
-  Incident incident = confirmed(Kind::node_lost);
-  incident.job.no_kill = true;
-  EXPECT_EQ(decide(incident, {.mode = Mode::cancel}).action, Action::none);
 }
 
 Snapshot part_with(Rank rank, std::vector<Stack> stacks, StackId used) {

@@ -46,7 +46,11 @@ Decision decide(const Incident& incident, const Circumstances& circumstances) {
 }
 
 std::vector<std::string> suspect_nodes(const Finding& finding) {
-  return machine_may_be_at_fault(finding.kind) ? finding.culprit_nodes : std::vector<std::string>{};
+  // When a whole large job is stuck, no node stands out, and avoiding them all would keep it waiting.
+  constexpr std::size_t most_suspects = 16;
+  return machine_may_be_at_fault(finding.kind) && finding.culprit_nodes.size() <= most_suspects
+             ? finding.culprit_nodes
+             : std::vector<std::string>{};
 }
 
 }  // namespace hangsight

@@ -17,7 +17,7 @@ void warn_of_crowding(Scene& scene, Orders& orders) {
   if (scene.world.warned || scene.policy.mode == Mode::off) return;
   for (const auto& [node, part] : scene.world.parts) {
     if (!part.crowding) continue;
-    orders.emplace_back(order::WarnOfCrowding{part.label, *part.crowding});
+    orders.emplace_back(order::WarnOfCrowding{scene.ref.job, part.label, *part.crowding});
     scene.world.warned = true;
     return;
   }
@@ -34,8 +34,8 @@ order::Release release(const Scene& scene) {
   const WorldPulse& lead = *scene.view.lead;
   order::Release release{scene.ref, scene.view.heard};
   if (scene.policy.mode != Mode::off && !(lead.script && scene.job.had_steps)) {
-    release.run = Run{scene.ref.job, scene.ref.world, scene.job.uid, fold_hosts(scene.view.nodes),
-                      lead.program,  scene.watch.wall};
+    release.run = Run{scene.ref.job.key(),          scene.ref.world, scene.ref.job.uid,
+                      fold_hosts(scene.view.nodes), lead.program,    scene.watch.wall};
   }
   return release;
 }
@@ -72,7 +72,7 @@ bool attend(Scene& scene, Orders& orders) {
   return false;
 }
 
-void attend_job(Watch& watch, JobKey key, Instant now, Orders& orders) {
+void attend_job(Watch& watch, JobRef key, Instant now, Orders& orders) {
   const auto found = watch.jobs.find(key);
   if (found == watch.jobs.end()) return;
   JobWatchState& job = found->second;
@@ -88,7 +88,7 @@ void ask_after_silent_nodes(Watch& watch, Instant now, Orders& orders) {
   if (watch.reading_health || now < watch.next_health) return;
   order::ReadHealth question;
   for (const auto& [name, node] : watch.nodes) {
-    const auto watched = [&](JobKey key) { return watch.jobs.contains(key); };
+    const auto watched = [&](JobRef key) { return watch.jobs.contains(key); };
     if (is_silent(watch, name, now) && std::ranges::any_of(node.jobs, watched))
       question.nodes.push_back(name);
   }

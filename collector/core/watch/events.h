@@ -17,7 +17,6 @@ struct Look {
   WorldRef ref;
   Purpose purpose = Purpose::stall;
   std::string label;
-  std::uint32_t uid = 0;
   std::string step;
   std::vector<std::string> nodes;  // to summon
   Snapshot frame;                  // all that does not come from those nodes
@@ -47,7 +46,7 @@ struct Restored {
   Incident incident;
 };
 struct JobRead {
-  JobKey key;
+  JobRef key;
   Result<std::optional<Job>> job;
 };
 struct HealthRead {
@@ -75,7 +74,7 @@ using Event = std::variant<event::Heard, event::Disconnected, event::Tick, event
 namespace order {
 
 struct ReadJob {
-  JobKey key;
+  JobRef key;
   std::string label;
 };
 struct ReadHealth {
@@ -99,12 +98,13 @@ struct Tell {
   Incident incident;
 };
 struct WarnOfCrowding {
+  JobRef job;
   std::string label;
   Crowding crowding;
 };
 // A requeued job has started again.
 struct Greet {
-  JobKey key;
+  JobRef key;
   std::string label;
 };
 // The agents may forget a world that has ended.

@@ -42,7 +42,7 @@ bool calls_for_action(const Scene& scene, const Verdict& verdict) {
 
 bool is_recorded(const Scene& scene, const Verdict& verdict) {
   return std::ranges::any_of(verdict.earlier, [&](const Incident& before) {
-    return before.job.key == scene.ref.job && before.world == scene.ref.world &&
+    return scene.ref.job.is_run_of(before.job) && before.world == scene.ref.world &&
            before.state == IncidentState::closed && before.trigger != Trigger::manual;
   });
 }
@@ -71,6 +71,7 @@ std::optional<std::string> restraint(Watch& watch, Instant now) {
 void resolve(Scene& scene, const Verdict& verdict, Incident& incident) {
   Circumstances circumstances{scene.policy.mode, scene.watch.settings.max_requeues, others_work(scene),
                               verdict.earlier};
+  incident.job.no_kill = scene.view.lead->choices.no_kill.value_or(false);
   Decision decision = decide(incident, circumstances);
   if (const auto why = restraint(scene.watch, scene.now); why && decision.action != Action::none) {
     incident.would_have = std::exchange(decision, {Action::none, *why}).action;

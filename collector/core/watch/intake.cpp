@@ -23,7 +23,6 @@ void end_all_parts(JobWatchState& job, const std::string& node) {
 
 void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse, Orders& orders) {
   JobWatchState& job = watch.jobs[pulse.key];
-  job.uid = pulse.uid;
   if (!pulse.ways_out.empty()) job.ways_out = pulse.ways_out;
   for (WorldPulse& part : std::exchange(pulse.worlds, {})) {
     const bool is_new = !job.worlds.contains(part.id);
@@ -41,7 +40,7 @@ void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse, Order
 
 void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orders) {
   NodeState& node = watch.nodes[heartbeat.node];
-  for (const JobKey key : node.jobs) {
+  for (const JobRef key : node.jobs) {
     if (const auto job = watch.jobs.find(key); job != watch.jobs.end())
       end_all_parts(job->second, heartbeat.node);
   }
@@ -55,10 +54,9 @@ void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orde
 void take_open_incident(Watch& watch, Incident incident, Instant now, Orders& orders) {
   const auto nodes = expand_hosts(incident.nodes);
   if (!nodes || nodes->empty()) return;
-  const WorldRef ref{incident.job.key, incident.world};
+  const WorldRef ref{job_ref(incident.job.key, incident.job.uid), incident.world};
   JobWatchState& job = watch.jobs[ref.job];
   job.label = incident.job.label;
-  job.uid = incident.job.uid;
   WorldState& world = job.worlds[ref.world];
   for (const std::string& node : *nodes) {
     watch.nodes[node].jobs.insert(ref.job);
@@ -73,8 +71,8 @@ void take_open_incident(Watch& watch, Incident incident, Instant now, Orders& or
   world.incident = std::move(incident);
 }
 
-void take_job_facts(JobWatchState& job, JobKey key, const std::optional<Job>& facts) {
-  const bool this_run = facts && facts->key == key;
+void take_job_facts(JobWatchState& job, JobRef key, const std::optional<Job>& facts) {
+  const bool this_run = facts && key.is_run_of(*facts);
   job.over = !this_run || (facts->state != JobState::running && facts->state != JobState::suspended);
   if (this_run) job.facts = facts;
 }

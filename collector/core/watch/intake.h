@@ -10,6 +10,6 @@ void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orde
 // Its nodes count as silent until their agents are heard.
 void take_open_incident(Watch& watch, Incident incident, Instant now, Orders& orders);
 
-void take_job_facts(JobWatchState& job, JobKey key, const std::optional<Job>& facts);
+void take_job_facts(JobWatchState& job, JobRef key, const std::optional<Job>& facts);
 
 }  // namespace hangsight

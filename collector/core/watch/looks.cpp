@@ -159,7 +159,6 @@ Look plan_look(const Scene& scene, Purpose purpose) {
   return {.ref = scene.ref,
           .purpose = purpose,
           .label = view.lead->label,
-          .uid = scene.job.uid,
           .step = view.lead->step,
           .nodes = witnesses(scene),
           .frame = std::move(frame),

@@ -11,8 +11,21 @@
 
 namespace hangsight {
 
+// A job can lie about its number and not about its user, so the user is part of the key. No step can then
+// pass for one of another user's job.
+struct JobRef {
+  std::uint32_t number = 0;
+  std::uint32_t restart = 0;
+  std::uint32_t uid = 0;
+  bool is_run_of(const Job& job) const { return job.key == key() && job.uid == uid; }
+  JobKey key() const { return {number, restart}; }
+  auto operator<=>(const JobRef&) const = default;
+};
+
+inline JobRef job_ref(JobKey key, std::uint32_t uid) { return {key.number, key.restart, uid}; }
+
 struct WorldRef {
-  JobKey job;
+  JobRef job;
   std::string world;
   auto operator<=>(const WorldRef&) const = default;
 };
@@ -56,8 +69,7 @@ struct WorldPulse {
 
 // One job on one node.
 struct JobPulse {
-  JobKey key;
-  std::uint32_t uid = 0;
+  JobRef key;
   Duration unwritten{};      // since any output or file was written; zero unless a silence limit may apply
   bool script_busy = false;  // besides one launcher, something in the script works or sleeps on a timer
   std::int32_t sruns = 0;

@@ -15,7 +15,7 @@ struct NodeState {
   Instant heard;
   Duration interval{};
   NodeHealth health = NodeHealth::responding;  // asked of Slurm only while the agent is silent
-  std::set<JobKey> jobs;
+  std::set<JobRef> jobs;
 };
 
 // What two looks must have in common before a stall is confirmed.
@@ -63,7 +63,6 @@ inline bool has_open_incident(const WorldState& world) {
 
 struct JobWatchState {
   std::string label;
-  std::uint32_t uid = 0;
   std::map<std::string, JobPulse> parts;  // by node, without their worlds
   std::map<std::string, WorldState> worlds;
   std::vector<std::string> ways_out;  // the last that were seen
@@ -84,7 +83,7 @@ struct Watch {
 
   WallTime wall;  // at the last tick
   std::map<std::string, NodeState> nodes;
-  std::map<JobKey, JobWatchState> jobs;
+  std::map<JobRef, JobWatchState> jobs;
   Instant next_health;
   bool reading_health = false;
 };
