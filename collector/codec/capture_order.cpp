@@ -1,4 +1,4 @@
-#include "codec/json.h"
+#include "codec/fields.h"
 
 namespace hangsight {
 

@@ -1,6 +1,6 @@
 // The JSON text in which values cross the wire, reach the capture helper and wait in the spool.
 // A reader ignores fields that it does not know and defaults those that are missing, so releases can differ.
-// This header is light. HANGSIGHT_CODEC in codec/json.h makes the two functions exist for a type.
+// This header is light. HANGSIGHT_CODEC in codec/fields.h makes the two functions exist for a type.
 #pragma once
 
 #include <string>

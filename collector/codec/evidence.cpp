@@ -1,5 +1,5 @@
 // The fields of the evidence. Their names are stored, so a field may be added and never renamed.
-#include "codec/json.h"
+#include "codec/fields.h"
 
 namespace hangsight {
 

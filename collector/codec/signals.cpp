@@ -1,4 +1,4 @@
-#include "codec/json.h"
+#include "codec/fields.h"
 #include "core/watch/live.h"
 
 namespace hangsight {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "codec/json.h"
+#include "codec/fields.h"
 
 namespace hangsight {
 namespace {

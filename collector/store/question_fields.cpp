@@ -1,5 +1,5 @@
 // The fields of questions and answers. They cross the wire, so one may be added and never renamed.
-#include "codec/json.h"
+#include "codec/fields.h"
 #include "store/questions.h"
 
 template <>

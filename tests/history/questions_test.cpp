@@ -79,15 +79,15 @@ void make_bens(Incident& incident) {
 TEST_F(History, EachFilterFindsItsIncidentAloneAndWithAnother) {
   add();
   evidence.stacks[0].frames[0].function = "rare";
-  add([](Incident& odd) {
-    odd.job = {
+  add([](Incident& strange) {
+    strange.job = {
         .key = {77}, .label = "77", .name = "x", .uid = ben, .user = "ben", .account = "a", .partition = "p"};
-    odd.nodes = "n[07-08]";
-    odd.program.executable = "/bin/qbox";
-    odd.finding = {.kind = Kind::idle, .signature = "5"};
-    odd.trigger = Trigger::silence;
-    odd.state = IncidentState::open;
-    odd.action = Action::none;
+    strange.nodes = "n[07-08]";
+    strange.program.executable = "/bin/qbox";
+    strange.finding = {.kind = Kind::idle, .signature = "5"};
+    strange.trigger = Trigger::silence;
+    strange.state = IncidentState::open;
+    strange.action = Action::none;
   });
   evidence = snapshot();
   add();
