@@ -17,7 +17,10 @@ echo shellcheck
 } | sort -u | xargs shellcheck --external-sources || status=1
 
 echo clang-tidy
-find "${folders[@]}" -name '*.cpp' -print0 | xargs -0 -n1 -P2 clang-tidy-19 -p build --quiet 2>&1 |
+# The build's units, each of which includes the files of one folder. GCC 12's own stable_sort uses a function
+# that it has deprecated, and clang blames the caller.
+jq -r '.[].file | select(test("\\.(cpp|cxx)$"))' build/compile_commands.json | sort -u |
+  xargs -d '\n' -n1 -P"$(nproc)" clang-tidy-19 -p build --quiet --extra-arg=-Wno-deprecated-declarations 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d' || status=1
 
 exit "$status"

@@ -8,7 +8,6 @@
 namespace hangsight {
 
 Result<int> doctor(const Session& session, const DoctorRequest& request) {
-  if (request.hang) return hang_for_trial();
   bool all_hold = true;
   Result<> printed;
   const auto report = [&](const Check& check) {

@@ -7,7 +7,6 @@ namespace hangsight {
 struct DoctorRequest {
   bool test = false;
   std::string partition;
-  bool hang = false;  // be the test job's program
 };
 
 // Returns 0 if every check holds.

@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <latch>
-#include <mutex>
+#include <algorithm>
 #include <thread>
 
 #include "config/config.h"
-#include "core/text.h"
 #include "os/clocks.h"
 #include "os/command.h"
-#include "os/installation.h"
 #include "slurm/slurm.h"
 #include "store/questions.h"
 
@@ -29,14 +26,14 @@ bool comes_true(Duration within, Condition condition) {
   return true;
 }
 
+// A site may have no MPI compiler, so the job only sleeps, under a silence limit.
 Result<std::string> submit_trial(const std::string& partition, Duration timeout) {
   Command command{
       .arguments = {"sbatch", "--parsable", "--job-name=hangsight-doctor", "--output=/dev/null", "--chdir=/",
                     "--no-requeue", fmt::format("--time={}", (timeout + extra_time) / 1min + 2),
-                    "--hangsight=cancel", fmt::format("--hangsight-timeout={}s", timeout / 1s)},
-      .input = "#!/bin/sh\nexec \"$1\" doctor --hang\n"};
+                    "--hangsight=cancel", fmt::format("--hangsight-silence={}s", timeout / 1s)},
+      .input = "#!/bin/sh\nexec sleep 1d\n"};
   if (!partition.empty()) command.arguments.push_back("--partition=" + partition);
-  command.arguments.insert(command.arguments.end(), {"/dev/stdin", install_prefix() + "/bin/hangsight"});
   return output_of(command).map([](const std::string& id) { return id.substr(0, id.find_first_of(";\n")); });
 }
 
@@ -63,8 +60,12 @@ void follow_trial(const Session& session, const std::string& job, Duration timeo
   if (!shown) return;
   const Incident& incident = shown->incident;
   const auto& gaps = shown->snapshot.gaps;
-  report({"diagnosis", incident.finding.kind == Kind::thread_deadlock,
-          gaps.empty() ? incident.finding.summary : gaps.front().reason,
+  const bool has_stack =
+      std::ranges::any_of(shown->snapshot.stacks, [](const Stack& stack) { return !stack.frames.empty(); });
+  report({"capture", has_stack && gaps.empty(),
+          !gaps.empty() ? gaps.front().reason
+          : has_stack   ? "its stack was read"
+                        : "it has no stack",
           "check that the agent runs as root, and that ptrace is allowed on that node"});
   report({"action", incident.action == Action::cancel || incident.would_have != Action::none,
           incident.action == Action::cancel ? "the job was cancelled" : "none: " + incident.reason,
@@ -83,20 +84,6 @@ void run_trial(const Session& session, const std::string& partition,
   follow_trial(session, *job, timeout, report);
   // It fails for a job that has ended, as this one should have.
   static_cast<void>(run_command({{"scancel", *job}}));
-}
-
-int hang_for_trial() {
-  std::mutex one;
-  std::mutex other;
-  std::latch both_hold_one(2);
-  const auto lock_in_turn = [&](std::mutex& first, std::mutex& second) {
-    const std::lock_guard held(first);
-    both_hold_one.arrive_and_wait();
-    const std::lock_guard wanted(second);
-  };
-  const std::jthread rival(lock_in_turn, std::ref(other), std::ref(one));
-  lock_in_turn(one, other);
-  return 0;
 }
 
 }  // namespace hangsight

@@ -11,8 +11,4 @@ namespace hangsight {
 void run_trial(const Session& session, const std::string& partition,
                const std::function<void(const Check&)>& report);
 
-// The job's program: two threads that each hold the lock that the other wants. A site may have no MPI
-// compiler.
-int hang_for_trial();
-
 }  // namespace hangsight

@@ -53,7 +53,6 @@ void add_doctor(CLI::App& app, Session& session) {
   command->add_option("-p,--partition", request->partition, "Where to submit it")
       ->needs(test)
       ->type_name("NAME");
-  command->add_flag("--hang", request->hang)->group("");
   command->footer("Examples:\n  hangsight doctor\n  hangsight doctor --test --partition debug");
   command->callback([=, &session] { session.command = [=, &session] { return doctor(session, *request); }; });
 }

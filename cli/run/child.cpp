@@ -98,15 +98,11 @@ Result<std::optional<Job>> Child::job(const std::string&) {
   return job;
 }
 
-Result<> Child::notify(const Job&, const std::string& text) {
+// With no AdminComment, the user is told on standard error.
+Result<> Child::comment(const Job&, const std::string& text) {
   // The rest of the line names a command that lacks --database, and the report follows anyway.
-  fmt::print(stderr, "{}\n", text.substr(0, text.rfind(" More: ")));
+  fmt::print(stderr, "hangsight: {}\n", text.substr(0, text.rfind(" More: ")));
   return {};
-}
-
-// With no AdminComment, a suspicion has nowhere to go but standard error.
-Result<> Child::comment(const Job& job, const std::string& text) {
-  return ended_ || cancelled_ ? Result<>() : notify(job, text);
 }
 
 Result<> Child::cancel(const Job&) {

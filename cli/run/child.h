@@ -29,7 +29,8 @@ class Child final : public Controller {
   Result<ClusterFacts> cluster() override { return ClusterFacts{}; }
   Result<std::optional<Job>> job(const std::string& label) override;
   Result<std::map<std::string, NodeHealth>> health(const std::vector<std::string>&) override { return {}; }
-  Result<> notify(const Job& job, const std::string& text) override;
+  // Each notice also comes as a comment.
+  Result<> notify(const Job&, const std::string&) override { return {}; }
   Result<> comment(const Job& job, const std::string& text) override;
   Result<> cancel(const Job& job) override;
   Result<> mail(const Job&, const std::string&, const std::string&) override { return needs_slurm(); }

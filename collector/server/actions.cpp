@@ -54,8 +54,12 @@ void Actions::if_still_running(Ticket ticket, std::function<void(const Job&)> wo
 }
 
 void Actions::give_notice(Ticket ticket) {
-  const auto notify = [&controller = services_.controller, text = notice_of(ticket->act.incident)](
-                          const Job& job) { log_if_failed(job, controller.notify(job, text)); };
+  const auto notify = [&controller = services_.controller,
+                       text = notice_of(ticket->act.incident)](const Job& job) {
+    log_if_failed(job, controller.notify(job, with_our_name(text)));
+    // Slurm takes no comment once the job has ended.
+    log_if_failed(job, controller.comment(job, text));
+  };
   // The signal goes to the whole job, so it is not for one that keeps its other steps.
   const bool signals =
       services_.watch.settings.warning_signal && ticket->act.incident.intended != Action::cancel_step;

@@ -16,7 +16,8 @@ Result<> comment_and_mail(Controller& controller, const std::string& label, std:
                           const std::string& line) {
   return controller.job(label).and_then([&](const std::optional<Job>& job) -> Result<> {
     if (!job || job->uid != uid) return {};
-    const Result<> commented = controller.comment(*job, line);
+    const Result<> commented =
+        job->state <= JobState::suspended ? controller.comment(*job, line) : Result<>();
     if (job->mail_to.empty()) return commented;
     return controller.mail(*job, fmt::format("Hangsight: job {}", label), line + '\n').and_then([&] {
       return commented;
@@ -69,7 +70,7 @@ void Notices::greet(const order::Greet& greeting) {
           if (incident.action != Action::requeue || !before.is_run_of(incident.job)) continue;
           services_.slurm.run(
               [incident, &controller = services_.controller] {
-                return controller.notify(incident.job, reminder_of(incident));
+                return controller.notify(incident.job, with_our_name(reminder_of(incident)));
               },
               logger_for(greeting.label));
         }

@@ -53,6 +53,10 @@ all.
 *nodes* [*--json*]
 	The nodes that incidents blame, most suspect first.
 
+*doctor* [*--test* [*--partition* _NAME_]]
+	Check the installation, and say how to mend it. With *--test*, also submit a
+	job that hangs, and follow it.
+
 *pause*, *resume*
 	Only report on hung jobs, and act on them again.
 

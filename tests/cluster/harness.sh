@@ -58,7 +58,7 @@ finish_case() {
 }
 
 cases=("${@:3}")
-((${#cases[@]})) || mapfile -t cases < <(compgen -A function case_; compgen -A function alone_)
+((${#cases[@]})) || mapfile -t cases < <(compgen -A function | grep -E '^(case|alone)_')
 ((${#cases[@]}))
 for name in "${cases[@]}"; do [[ $name == alone_* ]] || start_case "$name"; done
 for name in "${cases[@]}"; do [[ $name == alone_* ]] || finish_case "$name"; done

@@ -21,7 +21,7 @@ footprint() {
 submit_one() {
   case $(($1 % 25)) in
     0) echo "hung $(submit -N2 -n2 <<<'srun --mpi=pmix trouble.openmpi ring')" ;;
-    5 | 15) echo "hung $(submit <<<'exec hangsight doctor --hang')" ;;
+    5 | 15) echo "hung $(submit --hangsight-silence=2s <<<'exec sleep 1d')" ;;
     3 | 13) echo "healthy $(submit -N2 -n2 <<<'srun --mpi=pmix relax 100 >/dev/null; echo done $?')" ;;
     7 | 17) echo "healthy $(submit <<<'sleep 5; echo done $?')" ;;
     1 | 9 | 11 | 21) echo "healthy $(submit -N2 <<<'srun true; echo done $?')" ;;
@@ -35,7 +35,7 @@ submit_many() {
   for number in $(seq "$1" "$2"); do
     await "room in the queue" queue_is_below 12
     submit_one "$number"
-    [[ $3 == yes ]] && ((RANDOM % 12 == 0)) || continue
+    if [[ $3 == no ]] || ((RANDOM % 12 != 0)); then continue; fi
     stop_daemon "${daemons[RANDOM % 4]}" KILL
     start_hangsight
   done

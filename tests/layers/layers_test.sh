@@ -8,7 +8,7 @@ declare -A allowed=(
   [include]='' [plugin]='' [collector/core]='' [collector/os]=core [collector/codec]=core
   [collector/agent]="core|os|codec|$adapters" [collector/server]="core|os|codec|$adapters"
   [collector/daemon]="core|os|codec|$adapters|agent|server"
-  # The CLI builds without Slurm.
+  # The CLI builds without Slurm, and then has no doctor.
   [cli]="core|os|codec|${adapters/|slurm/}|agent|server"
 )
 for adapter in ${adapters//|/ }; do allowed[collector/$adapter]='core|os|codec'; done
@@ -28,7 +28,7 @@ offences() {
     folder=${folder%/}
     [[ -v allowed[$folder] ]] || { echo "$folder: a new part needs a rule here" && continue; }
     includes "\"($parts)/" "$folder" | grep -vE "\"(${folder#*/}|${allowed[$folder]})/" |
-      grep -vE '^cli/.*"(commands|render|options)/' || true
+      grep -vE '^cli/.*"(commands|render|options)/|^cli/doctor/.*"slurm/' || true
     includes '"\.\./' "$folder"
   done
   includes '"hangsight/' plugin | grep -v '"hangsight/abi/' || true

@@ -158,9 +158,9 @@ static void own_alarm(void) {
   ring();
 }
 
-static void chatters(void) {
-  const double end = MPI_Wtime() + seconds;
-  for (value = 0; value == 0; reduce()) value = MPI_Wtime() > end;
+// Makes progress for ever and leaves the CPUs free, however many ranks there are.
+static void dawdles(void) {
+  for (;; sleep(1)) MPI_Barrier(MPI_COMM_SELF);
 }
 
 #define WAY(name) {#name, name}
@@ -173,7 +173,7 @@ static const struct {
             WAY(file_lock),     WAY(endless),        WAY(segfault),       WAY(killed),
             WAY(bad_rank),      WAY(gives_up),       WAY(exits),          WAY(quick),
             WAY(handled_error), WAY(slow_root),      WAY(slow_reduction), WAY(late_thread),
-            WAY(own_alarm),     WAY(chatters)};
+            WAY(own_alarm),     WAY(dawdles)};
 
 int main(int argc, char** argv) {
   size_t way = 0;

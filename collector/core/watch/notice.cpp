@@ -29,19 +29,19 @@ std::string_view plan_of(const Incident& incident) {
 }  // namespace
 
 std::string notice_of(const Incident& incident) {
-  return fmt::format("hangsight: {}{}{} More: hangsight show {}", verdict_of(incident.finding),
+  return fmt::format("{}{}{} More: hangsight show {}", verdict_of(incident.finding),
                      incident.trigger == Trigger::silence ? " The silence limit has passed." : "",
                      plan_of(incident), incident.id);
 }
 
 std::string reminder_of(const Incident& incident) {
-  return fmt::format("hangsight: this job was requeued after {} More: hangsight show {}",
-                     verdict_of(incident.finding), incident.id);
+  return fmt::format("this job was requeued after {} More: hangsight show {}", verdict_of(incident.finding),
+                     incident.id);
 }
 
 std::string warning_of(const Crowding& crowding) {
   return fmt::format(
-      "hangsight: rank {} holds {} of the {} communicators that its MPI allows; free those it has done with",
+      "rank {} holds {} of the {} communicators that its MPI allows; free those it has done with",
       crowding.rank, crowding.communicators, crowding.limit);
 }
 
