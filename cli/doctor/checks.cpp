@@ -38,7 +38,7 @@ std::optional<std::string> plugin_named_in(const std::string& plugstack, int dep
   for (const std::string_view line : split(text, '\n')) {
     const auto words = split(trimmed(line.substr(0, line.find('#'))), ' ');
     if (words.size() < 2) continue;
-    const std::string path(words[1]);
+    std::string path(words[1]);
     if (base_name(path) == plugin_name) return path;
     if (words[0] != "include" || depth == deepest_include) continue;
     const std::string folder = path.starts_with('/') ? "" : plugstack.substr(0, plugstack.rfind('/') + 1);

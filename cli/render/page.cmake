@@ -14,7 +14,8 @@ function(hangsight_embed_page target)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 #include "render/page.h"
-std::string_view hangsight::page_template() { return R"page(@page@)page"; }
+constexpr std::string_view embedded_page = R"page(@page@)page";
+std::string_view hangsight::page_template() { return embedded_page; }
 ]])
   target_sources(${target} PRIVATE ${source})
 endfunction()

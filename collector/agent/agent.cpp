@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "agent/pulse.h"
+#include "agent/reminders.h"
 #include "agent/witness.h"
 #include "codec/codec.h"
 #include "core/watch/live.h"
@@ -180,8 +181,10 @@ void Agent::receive(const Message& message) {
     understood = decode<WorldRef>(message.body).map([this](const WorldRef& ref) { release(ref); });
   } else if (message.topic == topic::end_world) {
     understood = decode<WorldRef>(message.body).map([this](const WorldRef& ref) { end_world(ref); });
+  } else if (message.topic == topic::reminder) {
+    understood = decode<Reminder>(message.body).and_then(std::bind_front(leave_reminder, setup_.run_dir));
   }
-  if (!understood) log_warning("cannot read the server's '{}': {}", message.topic, understood.error());
+  if (!understood) log_warning("cannot follow the server's '{}': {}", message.topic, understood.error());
 }
 
 void Agent::testify(const Summons& summons) {

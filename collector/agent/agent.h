@@ -13,7 +13,8 @@ class Agent {
  public:
   struct Setup {
     std::string node;
-    std::string socket;     // as in abi/handover.h
+    std::string socket;  // as in abi/handover.h
+    std::string run_dir;
     std::string spool_dir;  // empty for none
     std::string helper;
     // Brings the steps up to date through update_step(), before a page is placed or a sample is taken.

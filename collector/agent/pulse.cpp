@@ -88,6 +88,7 @@ WorldPulse pulse_of(const LocalWorld& world, WallTime now) {
   for (const auto& [rank, member] : world.principals) add_principal(pulse, rank, *member);
   for (const Member* member : world.members) {
     const Vitals& vitals = member->vitals;
+    pulse.computes |= !member->death && vitals.computes();
     pulse.troubled |= died_badly(*member);
     pulse.progressed |= vitals.seen_mpi_progress() || vitals.seen_io();
     if (!member->death && !vitals.stopped())

@@ -40,6 +40,7 @@ class Controller {
   virtual Result<> cancel(const Job& job) = 0;
   virtual Result<> cancel_step(const std::string& step) = 0;
   // Calling it again for the same run of the job finishes what was begun, and does not requeue twice.
+  // A job that has ended by itself is requeued only if `job.state` says that the caller knows.
   virtual Result<> requeue(const Job& job, const std::vector<std::string>& exclude) = 0;
 };
 

@@ -81,6 +81,7 @@ Result<> run_agent(const std::string& config, const std::string& node) {
   auto started = Agent::start(loop,
                               {.node = node,
                                .socket = run_dir + '/' + abi::socket_name,
+                               .run_dir = run_dir,
                                .spool_dir = spool_dir,
                                .helper = private_file("hangsight-capture"),
                                .refresh_steps = std::bind_front(&StepFolder::refresh, steps->get()),

@@ -71,11 +71,23 @@ void Actions::give_signal(Ticket ticket) {
   const auto signal = [&controller = services_.controller, number = settings.warning_signal](const Job& job) {
     if (number) log_if_failed(job, controller.signal(job, *number));
   };
-  if_still_running(ticket, signal, settings.warning_wait, &Actions::check);
+  if_still_running(ticket, signal, settings.warning_wait, &Actions::check_after_signal);
 }
 
 void Actions::check(Ticket ticket) {
   if_still_running(ticket, [](const Job&) {}, Duration{}, &Actions::strike);
+}
+
+// A job that has saved its work and exited is still to be requeued.
+void Actions::check_after_signal(Ticket ticket) {
+  services_.slurm.run([&controller = services_.controller,
+                       label = ticket->act.incident.job.label] { return controller.job(label); },
+                      [=, this](const Result<std::optional<Job>>& job) {
+                        Incident& incident = ticket->act.incident;
+                        if (!job || !is_the_run(*job, incident, JobState::ended)) return check(ticket);
+                        incident.job.state = JobState::ended;
+                        strike(ticket);
+                      });
 }
 
 void Actions::resume(Ticket ticket) {
@@ -101,6 +113,11 @@ void Actions::strike(Ticket ticket) {
     for (const std::string& node : act.nodes)
       services_.agents.send(node, {topic::end_world, encode(act.ref)});
     return end(ticket, Action::cancel_step, "");
+  }
+  if (act.incident.intended == Action::requeue) {
+    const JobRef next{act.ref.job.number, act.ref.job.restart + 1, act.ref.job.uid};
+    services_.agents.broadcast(
+        {topic::reminder, encode(Reminder{next, with_our_name(reminder_of(act.incident))})});
   }
   services_.slurm.run([&controller = services_.controller, act] { return carry_out(controller, act); },
                       [=, this](const Result<>& result) {

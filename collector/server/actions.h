@@ -30,6 +30,7 @@ class Actions {
   void give_notice(Ticket ticket);
   void give_signal(Ticket ticket);
   void check(Ticket ticket);
+  void check_after_signal(Ticket ticket);
   void resume(Ticket ticket);
   void strike(Ticket ticket);
   void go_on(Ticket ticket, Duration pause, Stage next);

@@ -40,6 +40,10 @@ class Agents {
     return found != links_.end();
   }
 
+  void broadcast(const Message& message) const {
+    for (const auto& [node, link] : links_) link->send(message);
+  }
+
  private:
   std::map<std::string, LinkPtr> links_;
   std::map<const Link*, std::string> nodes_;

@@ -82,7 +82,7 @@ WatchedWorlds Desk::watched(const Viewer& viewer) const {
       if (view.ended || (view.lead->script && has_live_step(job))) continue;
       WatchedWorld row{view.lead->label,       key.uid,  id, view.lead->program.executable,
                        fold_hosts(view.nodes), view.size};
-      for (const auto& [node, part] : world.parts) row.probed += part.probed;
+      row.probed = view.probed;
       row.quiet = view.quiet;
       row.policy = policy_of(services_.watch, job, view);
       if (has_open_incident(world) && world.incident->id > 0) row.incident = world.incident->id;
@@ -129,6 +129,8 @@ Result<> Desk::snapshot(const Viewer& viewer, const SnapshotQuestion& question, 
   inquiries_.open(std::move(look), std::clamp(question.samples, 1, most_samples),
                   [=, this, blank = blank_incident(scene, Trigger::manual)](const Result<Verdict>& verdict) {
                     if (!verdict) return reply(failure(verdict.error()));
+                    if (!verdict->evidence)
+                      return reply(failure("Slurm says that the job is another user's"));
                     services_.archive.save(
                         manual_incident(blank, *verdict), verdict->evidence,
                         [=](const Result<IncidentId>& id) {

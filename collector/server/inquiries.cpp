@@ -36,8 +36,7 @@ void Inquiries::take_job(std::uint64_t serial, const Result<Job>& job) {
   Inquiry& inquiry = inquiries_.at(serial);
   const Look& look = inquiry.look;
   if (!job) return end(serial, failure(job.error()));
-  if (job->uid != look.ref.job.uid)
-    return end(serial, failure("its processes are not those of the job's owner"));
+  if (job->uid != look.ref.job.uid) return end(serial, Verdict{});
   inquiry.verdict.job = *job;
   const bool is_described = look.ref.job.is_run_of(*job) && job->state != JobState::forgotten;
   if (!look.ref.job.is_run_of(*job)) {

@@ -62,21 +62,6 @@ void Notices::warn(const order::WarnOfCrowding& warning) {
                                  {"summary", line}}));
 }
 
-void Notices::greet(const order::Greet& greeting) {
-  services_.archive.incidents_of(
-      greeting.key.number, [=, this](const Result<std::vector<Incident>>& incidents) {
-        for (const Incident& incident : incidents.value_or(std::vector<Incident>{})) {
-          const JobRef before{greeting.key.number, greeting.key.restart - 1, greeting.key.uid};
-          if (incident.action != Action::requeue || !before.is_run_of(incident.job)) continue;
-          services_.slurm.run(
-              [incident, &controller = services_.controller] {
-                return controller.notify(incident.job, with_our_name(reminder_of(incident)));
-              },
-              logger_for(greeting.label));
-        }
-      });
-}
-
 void Notices::run_hook(std::string input) {
   const Settings& settings = services_.watch.settings;
   if (settings.hook.empty()) return;

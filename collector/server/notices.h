@@ -11,7 +11,6 @@ class Notices {
 
   void tell(const Incident& incident);
   void warn(const order::WarnOfCrowding& warning);
-  void greet(const order::Greet& greeting);
 
  private:
   // Mail goes only to a job that asked for it.

@@ -152,7 +152,6 @@ class Dispatcher final : public Server {
 
   void obey(const order::Tell& tell) { notices_.tell(tell.incident); }
   void obey(const order::WarnOfCrowding& warning) { notices_.warn(warning); }
-  void obey(const order::Greet& greeting) { notices_.greet(greeting); }
 
   void obey(order::Release release) {
     for (const std::string& node : release.nodes)

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "preload.h"
+#include "reminder.h"
 #include "steps_folder.h"
 
 namespace hangsight::spank {
@@ -74,7 +75,11 @@ void WatchedStep::complete_header(std::uint32_t reported) {
 }
 
 void WatchedStep::prepare_task(spank_t spank) {
-  if (lack_ == Lack::restart) report_.send(pass_on_job_facts(spank, inherited_restart_count_));
+  if (lack_ == Lack::restart) {
+    const std::uint32_t restart = pass_on_job_facts(spank, inherited_restart_count_);
+    report_.send(restart);
+    print_reminder(run_dir_, item(spank, S_JOB_ID), restart);
+  }
   if (lack_ == Lack::first_task) {
     const auto number = number_in(job_variable(spank, "SLURM_PROCID"));
     if (number) report_.send(*number - item(spank, S_TASK_GLOBAL_ID));

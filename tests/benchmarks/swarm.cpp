@@ -110,7 +110,7 @@ class Swarm {
     if (!nodes_[node].link) return;
     Heartbeat heartbeat{.node = name(node), .interval = beat};
     RankSet ranks;
-    ranks.add({0, ranks_per_job - 1});
+    ranks.add(RankSet::Range{0, ranks_per_job - 1});
     for (std::uint32_t slot = 0; slot < jobs_per_node; ++slot) {
       const auto number = static_cast<std::uint32_t>(1 + slot * nodes_.size() + node);
       const std::string step = fmt::format("{}.0", number);

@@ -25,6 +25,7 @@ case_a_frozen_rank_is_requeued_away_from_its_node() {
   job=$(submit -N2 -n2 <<<'[ -n "$SLURM_RESTART_COUNT" ] || srun --mpi=pmix relax 10 1')
   await_state "$job" COMPLETED
   await_incident "$job" '[.kind, .culprit_ranks, .action]' '[["frozen","1","requeue"]]'
+  contains "$(head -n 1 "slurm-$job.out")" "hangsight: this job was requeued after frozen"
   suspect=$(incidents "$job" 'map(select(.action == "requeue"))[0].culprit_nodes')
   same "$(job "$job" '[.key.restart, .excluded_nodes]')" "[1,\"$suspect\"]"
 }

@@ -58,6 +58,7 @@ Result<> act(Controller& slurm, const std::string& verb, Job job, const Words& w
   if (verb == "cancel") return slurm.cancel(job);
   if (verb != "requeue") return failure("unknown verb " + verb);
   job.key.restart = static_cast<std::uint32_t>(std::stoul(words.at(0)));
+  job.state = JobState::running;
   return slurm.requeue(job, {words.begin() + 1, words.end()});
 }
 

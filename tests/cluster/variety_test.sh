@@ -101,6 +101,17 @@ alone_a_pause_outlasts_a_restart_and_ends_with_resume() {
   await_incident "$job" .action '["cancel"]'
 }
 
+alone_the_warning_signal_lets_a_job_save_its_work_before_the_requeue() {
+  local job
+  configure WarningSignal=USR1 WarningWait=3s
+  job=$(submit -n2 --hangsight=requeue <<<"[ -e saved ] && exit; trap 'touch saved; exit' USR1; srun --mpi=pmix $ring & wait")
+  await_incident "$job" .action '["requeue"]'
+  await "the checkpoint" test -e saved
+  scancel "$job"
+  sed -i /^Warning/d "$HANGSIGHT_CONF"
+  configure
+}
+
 alone_a_reload_brings_the_hook_and_a_bad_file_changes_nothing() {
   local job
   install -m 755 /dev/stdin hook <<<"#!/bin/sh

@@ -26,6 +26,7 @@ undocumented() {
 
 invented() {
   local command words word known
+  # shellcheck disable=SC2016 # the backticks are Markdown's
   grep -ohE '(^ *|`|\$ )hangsight [a-z]+[^`#|]*' "${pages[@]}" | sed -E 's/^[^h]*hangsight //; s/ -- .*//' | sort -u |
     while read -r command words; do
       [[ " ${commands[*]} " == *" $command "* ]] || { echo "there is no: hangsight $command" && continue; }

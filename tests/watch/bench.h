@@ -26,6 +26,8 @@ struct Bench {
   Choices choices;
   bool stalled = false;
   bool stopped = false;
+  bool computes = false;  // outside MPI, when stalled
+  std::int32_t probed = 1;
   bool writes = true;
   bool script_busy = false;
   bool ended = false;
@@ -40,6 +42,7 @@ struct Bench {
   std::set<std::string> reporting{"n1", "n2"};
   NodeHealth health = NodeHealth::responding;
   bool store_works = true;
+  bool looks_work = true;
   std::map<std::string, Incident> stored;
 
   // What was ordered.
@@ -66,12 +69,14 @@ struct Bench {
     WorldPulse world{
         .id = "7.0", .label = "7", .step = "7.0", .choices = choices, .size = 2, .ranks = {rank}};
     world.progressed = seen_progress;
+    world.computes = computes;
+    world.probed = probed;
     world.crowding = crowding;
     world.troubled = troubled;
     world.ended = ended;
     if (!ended) world.live = {rank};
     if (!ended && !stopped) world.quiet = age;
-    if (!ended && stalled) world.lulls = {{{rank}, age, !stopped, !seen_progress}};
+    if (!ended && stalled) world.lulls = {{{rank}, age, !stopped && !computes, !seen_progress}};
     Heartbeat beat_of_node{.node = node, .interval = beat};
     if (!releases.empty()) return beat_of_node;
     beat_of_node.jobs = {
@@ -135,6 +140,7 @@ struct Bench {
 
   void obey(const Look& look) {
     looks.push_back(look);
+    if (!looks_work) return feed(event::Looked{look.ref, failure("slurmctld is down")});
     Snapshot evidence = look.frame;
     evidence.processes = {{.mpi = MpiState{.progress = progress}}};
     Verdict verdict{job, diagnosis(look), std::make_shared<const Snapshot>(evidence)};
@@ -178,7 +184,6 @@ struct Bench {
 
   void obey(const order::Tell& tell) { told.push_back(tell.incident); }
   void obey(const order::WarnOfCrowding&) { ++warnings; }
-  void obey(const order::Greet&) {}
   void obey(const order::Release& release) { releases.push_back(release); }
 };
 

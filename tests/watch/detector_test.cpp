@@ -233,6 +233,35 @@ TEST_F(Detector, AFailureIsRecordedAndNotActedOn) {
   EXPECT_TRUE(watch.jobs.empty());
 }
 
+TEST_F(Detector, AFailureWaitsForSlurmToComeBack) {
+  pass(1min);
+  ended = troubled = true;
+  job.state = JobState::ended;
+  looks_work = false;
+  pass(10min);
+  EXPECT_TRUE(releases.empty());
+  looks_work = true;
+  pass(1min);
+  EXPECT_EQ(only().trigger, Trigger::failure);
+}
+
+TEST_F(Detector, AWorldThatComputesIsLookedAtOnlyIfItsRanksHaveNoProbe) {
+  computes = true;
+  stall(5h);
+  EXPECT_TRUE(looks.empty());
+  probed = 0;
+  pass(1min);
+  EXPECT_FALSE(looks.empty());
+}
+
+TEST_F(Detector, AJobThatWasGivenMoreTimeIsNotRecordedAtItsOldLimit) {
+  job.ends = WallTime(10min);
+  stall(9min - 40s);
+  job.ends = WallTime(10h);
+  pass(1min);
+  EXPECT_TRUE(stored.empty());
+}
+
 TEST_F(Detector, ACleanEndIsARunAndNoIncident) {
   pass(1min);
   ended = true;

@@ -27,7 +27,7 @@ bool is_over(const Scene& scene) {
   const bool awaits_facts = scene.view.troubled && !scene.job.facts && !scene.job.over;
   // With no agent to say that the world has ended, Slurm's word must do, once it has said how the nodes are.
   const bool abandoned = scene.view.heard.empty() && scene.job.over && !scene.watch.reading_health;
-  return (has_settled(scene) && !awaits_facts) || abandoned;
+  return !scene.world.retry && ((has_settled(scene) && !awaits_facts) || abandoned);
 }
 
 order::Release release(const Scene& scene) {
@@ -103,7 +103,7 @@ struct Handler {
   Instant now;
   Orders orders;
 
-  void operator()(event::Heard& heard) { take_heartbeat(watch, std::move(heard.heartbeat), now, orders); }
+  void operator()(event::Heard& heard) { take_heartbeat(watch, std::move(heard.heartbeat), now); }
   void operator()(event::Disconnected& gone) { watch.nodes[gone.node].connected = false; }
   void operator()(event::Restored& restored) {
     take_open_incident(watch, std::move(restored.incident), now, orders);
@@ -134,11 +134,8 @@ struct Handler {
 
   void operator()(event::Looked& looked) {
     if (looked.verdict) take_job_facts(watch.jobs.at(looked.ref.job), looked.ref.job, looked.verdict->job);
-    resume(looked.ref, [&](Scene& scene) {
-      if (looked.verdict) return take_verdict(scene, *looked.verdict);
-      scene.world.unconfirmed.reset();
-      back_off(scene);
-    });
+    resume(looked.ref,
+           [&](Scene& scene) { looked.verdict ? take_verdict(scene, *looked.verdict) : retry_look(scene); });
   }
 
   void operator()(event::Saved& saved) {

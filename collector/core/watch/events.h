@@ -26,8 +26,8 @@ struct Look {
 struct Verdict {
   Job job;  // as Slurm describes it now
   Finding finding;
-  std::shared_ptr<const Snapshot> evidence;
-  std::vector<Incident> earlier;  // those of this job, in any of its runs
+  std::shared_ptr<const Snapshot> evidence;  // none if the job is not that of the processes' user
+  std::vector<Incident> earlier;             // those of this job, in any of its runs
 };
 
 namespace event {
@@ -102,11 +102,6 @@ struct WarnOfCrowding {
   std::string label;
   Crowding crowding;
 };
-// A requeued job has started again.
-struct Greet {
-  JobRef key;
-  std::string label;
-};
 // The agents may forget a world that has ended.
 struct Release {
   WorldRef ref;
@@ -117,7 +112,7 @@ struct Release {
 }  // namespace order
 
 using Order = std::variant<order::ReadJob, order::ReadHealth, Look, order::Save, order::Act, order::Tell,
-                           order::WarnOfCrowding, order::Greet, order::Release>;
+                           order::WarnOfCrowding, order::Release>;
 using Orders = std::vector<Order>;
 
 }  // namespace hangsight

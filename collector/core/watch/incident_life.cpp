@@ -160,9 +160,11 @@ void take_verdict(Scene& scene, const Verdict& verdict) {
   const bool silence_is_broken =
       world.purpose == Purpose::silence &&
       unwritten_for(scene.watch, scene.job, scene.now) < scene.policy.silence_limit;
+  const bool was_given_more_time = world.purpose == Purpose::time_limit && !time_limit_is_near(scene);
   back_off(scene);
   if (finding.kind == Kind::none || verdict.job.state == JobState::suspended ||
-      scene.policy.mode == Mode::off || stall_is_moot || silence_is_broken || is_recorded(scene, verdict)) {
+      scene.policy.mode == Mode::off || stall_is_moot || silence_is_broken || was_given_more_time ||
+      is_recorded(scene, verdict)) {
     return;
   }
   if (world.purpose == Purpose::silence || !calls_for_action(scene, verdict)) {

@@ -21,14 +21,11 @@ void end_all_parts(JobWatchState& job, const std::string& node) {
   }
 }
 
-void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse, Orders& orders) {
+void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse) {
   JobWatchState& job = watch.jobs[pulse.key];
   if (!pulse.ways_out.empty()) job.ways_out = pulse.ways_out;
   for (WorldPulse& part : std::exchange(pulse.worlds, {})) {
-    const bool is_new = !job.worlds.contains(part.id);
     if (job.label.empty() || part.script) job.label = part.label;
-    if (is_new && part.script && pulse.key.restart > 0)
-      orders.emplace_back(order::Greet{pulse.key, part.label});
     job.had_steps |= !part.script;
     WorldState& world = job.worlds[part.id];
     world.parts[node] = std::move(part);
@@ -38,7 +35,7 @@ void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse, Order
 
 }  // namespace
 
-void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orders) {
+void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now) {
   NodeState& node = watch.nodes[heartbeat.node];
   for (const JobRef key : node.jobs) {
     if (const auto job = watch.jobs.find(key); job != watch.jobs.end())
@@ -47,7 +44,7 @@ void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orde
   node = {.connected = true, .heard = now, .interval = heartbeat.interval};
   for (JobPulse& pulse : heartbeat.jobs) {
     node.jobs.insert(pulse.key);
-    take_job_pulse(watch, heartbeat.node, std::move(pulse), orders);
+    take_job_pulse(watch, heartbeat.node, std::move(pulse));
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace hangsight {
 
-void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now, Orders& orders);
+void take_heartbeat(Watch& watch, Heartbeat heartbeat, Instant now);
 
 // Its nodes count as silent until their agents are heard.
 void take_open_incident(Watch& watch, Incident incident, Instant now, Orders& orders);

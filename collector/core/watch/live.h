@@ -15,6 +15,7 @@ inline constexpr char summons[] = "summons";      // Summons
 inline constexpr char testimony[] = "testimony";  // Testimony
 inline constexpr char release[] = "release";      // WorldRef
 inline constexpr char end_world[] = "end-world";  // WorldRef
+inline constexpr char reminder[] = "reminder";    // Reminder
 // From the CLI.
 inline constexpr char status[] = "status";      // gives ServerStatus
 inline constexpr char pause[] = "pause";        // gives ServerStatus

@@ -10,6 +10,7 @@ namespace {
 
 // A launcher that ends the other ranks after a failure has done so by then.
 constexpr Duration clean_up_time = 5s;
+constexpr Duration retry_time = 20s;
 constexpr Duration time_limit_margin = 30s;
 
 Duration lost_patience(const Scene& scene) {
@@ -29,10 +30,9 @@ bool silence_has_passed(const Scene& scene) {
          main_world(scene.job) == scene.ref.world;
 }
 
-bool time_limit_is_near(const Scene& scene) {
-  const auto& ends = scene.job.facts->ends;
-  return ends && *ends - scene.watch.wall <= std::min(time_limit_margin, scene.policy.timeout + 10s) &&
-         scene.view.stalled_for() >= slack(scene.policy.timeout) && !has_open_incident(scene.world);
+bool stalls_at_time_limit(const Scene& scene) {
+  return time_limit_is_near(scene) && scene.view.stalled_for() >= slack(scene.policy.timeout) &&
+         !has_open_incident(scene.world);
 }
 
 // Returns true the first time that `condition` holds, and again once it has not.
@@ -100,9 +100,14 @@ std::vector<std::string> witnesses(const Scene& scene) {
 
 }  // namespace
 
-Duration slack(Duration timeout) { return std::min<Duration>(timeout / 2, 1min); }
+Duration slack(Duration timeout) { return std::min<Duration>(timeout / 2, 20s); }
 
 Duration second_look_delay(Duration timeout) { return std::min<Duration>(timeout / 3, 3s); }
+
+bool time_limit_is_near(const Scene& scene) {
+  const auto ends = scene.job.facts ? scene.job.facts->ends : std::nullopt;
+  return ends && *ends - scene.watch.wall <= std::min(time_limit_margin, scene.policy.timeout);
+}
 
 bool has_settled(const Scene& scene) {
   const bool complete =
@@ -114,7 +119,10 @@ bool has_settled(const Scene& scene) {
 bool needs_job_facts(const Scene& scene) {
   const JobWatchState& job = scene.job;
   const Duration patience = shortest_patience(scene.watch.settings, scene.view.lead->choices);
-  const Duration stale_after = std::min<Duration>(patience, job.facts ? 5min : 10s);
+  // Asking again is for a changed time limit, and must not load slurmctld however many jobs are quiet.
+  const bool can_wait = job.facts && scene.view.silent.empty();
+  const Duration fair_share = Duration(scene.watch.jobs.size() * (can_wait ? 500 : 5));
+  const Duration stale_after = std::max(std::min<Duration>(patience, 10s), fair_share);
   if (job.reading || (job.facts_asked && scene.now - *job.facts_asked < stale_after)) return false;
   const bool of_interest = scene.view.stalled_for() >= slack(patience) && !is_eclipsed(scene);
   return of_interest || !scene.view.silent.empty() ||
@@ -124,6 +132,8 @@ bool needs_job_facts(const Scene& scene) {
 
 std::optional<Purpose> take_due_look(Scene& scene) {
   WorldState& world = scene.world;
+  if (world.retry > scene.now) return std::nullopt;
+  world.retry.reset();
   const bool described = scene.job.facts || scene.job.over;
   if (!described || scene.policy.mode == Mode::off || world.acted || scene.job.acted) return std::nullopt;
   if (scene.view.ended) return look_at_ending(scene);
@@ -136,7 +146,7 @@ std::optional<Purpose> take_due_look(Scene& scene) {
   if (rises(silent, world.looked_at_silence) || (silent && scene.now >= world.next_look))
     return Purpose::silence;
   if (silent || is_eclipsed(scene)) return std::nullopt;
-  if (rises(time_limit_is_near(scene), world.looked_at_time_limit)) return Purpose::time_limit;
+  if (rises(stalls_at_time_limit(scene), world.looked_at_time_limit)) return Purpose::time_limit;
   return look_at_stall(scene);
 }
 
@@ -163,6 +173,14 @@ Look plan_look(const Scene& scene, Purpose purpose) {
           .nodes = witnesses(scene),
           .frame = std::move(frame),
           .unmarked_deaths_count = !(view.ended && was_stalled)};
+}
+
+void retry_look(Scene& scene) {
+  WorldState& world = scene.world;
+  world.unconfirmed.reset();
+  world.looked_at_end = world.looked_at_trouble = world.looked_at_standstill = world.looked_at_time_limit =
+      false;
+  world.retry = world.next_look = scene.now + std::min(scene.policy.timeout, retry_time);
 }
 
 void back_off(Scene& scene) {

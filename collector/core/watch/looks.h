@@ -19,6 +19,8 @@ struct Scene {
 // A stall shorter than the timeout, but long enough to be recorded when the time limit comes.
 Duration slack(Duration timeout);
 
+bool time_limit_is_near(const Scene& scene);
+
 // Whether the end of a world has reached us from all of its nodes, or has had the time to.
 bool has_settled(const Scene& scene);
 
@@ -28,6 +30,9 @@ bool needs_job_facts(const Scene& scene);
 std::optional<Purpose> take_due_look(Scene& scene);
 
 Look plan_look(const Scene& scene, Purpose purpose);
+
+// After a look that could not be made, as when slurmctld is down.
+void retry_look(Scene& scene);
 
 // Sets when to look again, after a look that did not settle the matter.
 void back_off(Scene& scene);

@@ -59,7 +59,8 @@ struct WorldPulse {
   RankSet live;
   std::int32_t probed = 0;        // ranks that have a probe page
   std::optional<Duration> quiet;  // none while it has no process here that is free to run
-  bool progressed = false;        // at some time since the agent began to watch
+  bool computes = false;
+  bool progressed = false;  // at some time since the agent began to watch
   std::vector<Lull> lulls;
   std::optional<Crowding> crowding;
   bool troubled = false;       // a rank has died other than by exit()
@@ -95,6 +96,12 @@ struct Summons {
 struct Testimony {
   std::uint64_t serial = 0;
   Snapshot part;
+};
+
+// The notice for the top of a run that is yet to start.
+struct Reminder {
+  JobRef job;
+  std::string line;
 };
 
 // What the spool keeps of a world that ended badly while the server could not be told.

@@ -36,6 +36,7 @@ struct WorldState {
   Purpose purpose = Purpose::stall;  // of the latest look
   Instant looked;                    // when that began
   Instant next_look;
+  std::optional<Instant> retry;  // after a look that could not be made
   Duration backoff{};
   std::optional<Impression> unconfirmed;
   bool looked_at_standstill = false;

@@ -15,6 +15,8 @@ bool is_script(const WorldState& world) { return world.parts.begin()->second.scr
 
 void add_heard(WorldView& view, const WorldPulse& part) {
   view.live.add(part.live);
+  view.probed += part.probed;
+  view.computes |= part.computes && !part.ended;
   view.progressed |= part.progressed;
   if (part.quiet) view.quiet = std::min(view.quiet.value_or(*part.quiet), *part.quiet);
   for (const Lull& lull : part.lulls) {

@@ -20,12 +20,18 @@ struct WorldView {
   std::vector<const Lull*> lulls;
   std::optional<Duration> quiet;  // none while every rank is stopped
   Duration longest_wait{};
+  std::int32_t probed = 0;
+  bool computes = false;
   bool progressed = false;
   bool troubled = false;
   bool ended = false;  // on every node that is heard, and there is one
 
-  // Since the last progress, or since the rank that has waited longest began to.
-  Duration stalled_for() const { return quiet ? std::max(*quiet, longest_wait) : Duration{}; }
+  // Since the last progress, or since the rank that has waited longest began to. A world that computes, and
+  // has no rank that could be spinning in MPI unseen, is stalled only if a rank waits.
+  Duration stalled_for() const {
+    if (!quiet) return {};
+    return computes && (size <= 1 || probed == size) ? longest_wait : std::max(*quiet, longest_wait);
+  }
   RankSet still_for(Duration length) const;
 };
 
