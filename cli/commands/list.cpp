@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "commands/period.h"
-#include "commands/spelling.h"
 #include "core/host_list.h"
+#include "core/spelling.h"
 #include "os/clocks.h"
 #include "render/terminal.h"
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <ctime>
 
-#include "commands/spelling.h"
 #include "core/names.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "render/terminal.h"
 

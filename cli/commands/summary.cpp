@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "commands/period.h"
-#include "commands/spelling.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "os/clocks.h"
 #include "os/files.h"

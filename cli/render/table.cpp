@@ -9,7 +9,7 @@
 #include <memory>
 #include <numeric>
 
-#include "commands/spelling.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "render/terminal.h"
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <vector>
 
 #include "config/syntax.h"
 #include "config/values.h"
+#include "core/spelling.h"
 
 namespace hangsight::config {
 namespace {
@@ -75,24 +75,10 @@ constexpr auto keys = std::to_array<Key>({
     {"MaxDatabaseSize", store_or_off<&Settings::keep_bytes, read_size>},
 });
 
-// Levenshtein's, in any letter case.
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 0; j < to.size(); ++j) {
-      const std::size_t replacing = diagonal + (same_word(from.substr(i, 1), to.substr(j, 1)) ? 0 : 1);
-      diagonal = std::exchange(row[j + 1], std::min({replacing, row[j] + 1, row[j + 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 std::string hint_for(std::string_view unknown) {
   constexpr std::size_t longest_compared = 32;
   const auto distance = [&](const Key& key) {
-    return edit_distance(unknown.substr(0, longest_compared), key.name);
+    return edits_between(lower_case(unknown.substr(0, longest_compared)), lower_case(key.name));
   };
   const Key& nearest = *std::ranges::min_element(keys, {}, distance);
   if (2 * distance(nearest) < nearest.name.size()) {

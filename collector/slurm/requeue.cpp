@@ -121,7 +121,8 @@ Result<> requeue_job(const Job& job, const std::vector<std::string>& suspects) {
   const bool begun = leader.job.key.restart != job.key.restart;
   if (begun && (leader.job.key.restart != job.key.restart + 1 || !is_held_by_requeue(leader))) return {};
   // Slurm would requeue a job that has completed, or that its user has just cancelled.
-  const bool known_to_have_ended = job.state == JobState::ended && leader.job.state == JobState::ended;
+  const bool known_to_have_ended =
+      job.state == JobState::ended && (leader.state == "COMPLETED" || leader.state == "FAILED");
   if (!begun && !known_to_have_ended &&
       !(leader.state == "RUNNING" || leader.state == "SUSPENDED" || leader.state == "NODE_FAIL")) {
     return failure(fmt::format("job {} is {}, and is not requeued", job.label, leader.state));

@@ -10,6 +10,9 @@ namespace hangsight {
 
 std::string lower_case(std::string_view text);
 
+// Levenshtein's distance.
+std::size_t edits_between(std::string_view from, std::string_view to);
+
 // The known word that takes the fewest edits to reach. There must be at least one.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> known);
 

@@ -1,4 +1,4 @@
-#include "commands/spelling.h"
+#include "core/spelling.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t longest_word = 80;
 
+}  // namespace
+
 std::size_t edits_between(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -25,8 +27,6 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
