@@ -46,6 +46,7 @@ template <class Record>
 struct Layout {
   std::vector<Column<Record>> columns;
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the columns move their fields out of it
   NamedValues values(Record record, NamedValues others = {}) const {
     for (const auto& column : columns) others.push_back({column.name, column.move_out(record)});
     others.push_back({"detail", sparse_json(record)});
