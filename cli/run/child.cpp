@@ -28,6 +28,10 @@ std::string prepended(const char* variable, const std::string& entry) {
                      held == nullptr || *held == '\0' ? "" : fmt::format(":{}", held));
 }
 
+bool only_ancestors_may_trace() {
+  return geteuid() != 0 && read_file("/proc/sys/kernel/yama/ptrace_scope").value_or("").starts_with('1');
+}
+
 // The terminal sends these to the whole foreground group, and mpirun takes a second one as an order to abort.
 bool came_from_terminal(int signal) {
   const bool in_foreground = tcgetpgrp(STDIN_FILENO) == getpgrp() || tcgetpgrp(STDERR_FILENO) == getpgrp();
@@ -64,9 +68,10 @@ Result<> Child::start(const std::vector<std::string>& command, const std::string
   if (probe.find_first_of(": ") != std::string::npos) {
     return failure(probe + ": LD_PRELOAD cannot hold a space or a colon; move the installation");
   }
-  const std::vector environment{prepended("LD_PRELOAD", probe),
-                                prepended("ASAN_OPTIONS", "verify_asan_link_order=0"),
-                                fmt::format("{}={}", abi::socket_variable, socket)};
+  std::vector environment{prepended("LD_PRELOAD", probe),
+                          prepended("ASAN_OPTIONS", "verify_asan_link_order=0"),
+                          fmt::format("{}={}", abi::socket_variable, socket)};
+  if (only_ancestors_may_trace()) environment.push_back(fmt::format("{}={}", abi::tracer_variable, getpid()));
   return spawn(command, environment, std::nullopt).map([this](pid_t pid) {
     step_.tasks = {{.process = id_of(pid)}};
   });

@@ -24,7 +24,7 @@ class ThreadReader {
               [](const auto& a, const auto& b) { return a.serial < b.serial; });
     for (const abi::Request& request : requests_) {
       Known& known = by_handle_[request.handle];
-      known = {&request, known.uses + 1};
+      known = {&request, known.uses + 1 + request.sharers};
     }
   }
 
@@ -86,15 +86,16 @@ class ThreadReader {
   }
 
   std::optional<ThreadCall> blocking_call(const abi::Thread& thread, const abi::ThreadHead& head) const {
-    if (head.current.call + 1U != head.inside) return std::nullopt;
-    ThreadCall call{.thread = head.tid, .operation = *operations_.read(head.current)};
-    const abi::CallSpec& spec = *spec_of(head.current.call);
+    const abi::Record current = copied(thread.history[head.returned % thread.history.size()]);
+    if (current.call + 1U != head.inside) return std::nullopt;
+    ThreadCall call{.thread = head.tid, .operation = *operations_.read(current)};
+    const abi::CallSpec& spec = *spec_of(current.call);
     if (spec.shape != abi::Shape::wait) return call;
     Seen seen;
     if (spec.has(Role::requests)) {
-      add_array(thread, head.first_awaited, head.current.count, call, seen);
+      add_array(thread, head.first_awaited, current.count, call, seen);
     } else {
-      add_request(head.current.number, call, seen);
+      add_request(current.number, call, seen);
     }
     return call;
   }
@@ -159,7 +160,7 @@ void add_history(const abi::Thread& thread, const OperationReader& operations, s
                  std::vector<Operation>& recent) {
   const std::uint64_t returned = copied(thread.head.returned);
   const std::size_t first = recent.size();
-  for (std::uint64_t age = 1; age <= std::min<std::uint64_t>(returned, thread.history.size()); ++age) {
+  for (std::uint64_t age = 1; age <= std::min<std::uint64_t>(returned, thread.history.size() - 1); ++age) {
     auto operation = operations.read(copied(thread.history[(returned - age) % thread.history.size()]));
     if (!operation) continue;
     if (recent.size() > first && same_but_for_repeats(recent.back(), *operation)) {

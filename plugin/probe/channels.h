@@ -7,15 +7,20 @@
 namespace hangsight::probe {
 
 // Row 0, which nobody reads, if the message is for nobody or there is no room.
-Slot open_channel(Slot object, std::uint64_t key, std::int32_t peer, std::int32_t tag);
+[[gnu::cold, gnu::noinline]] Slot open_channel(Slot object, std::uint64_t key, std::int32_t peer,
+                                               std::int32_t tag);
 
-inline abi::Channel& channel(Slot object, std::int32_t peer, std::int32_t tag) {
+inline Slot channel_slot(Slot object, std::int32_t peer, std::int32_t tag) {
   const std::uint64_t id = page->objects.rows[object].id;
   const std::uint64_t key =
       id ^ (Word{static_cast<std::uint32_t>(peer)} << 32 | static_cast<std::uint32_t>(tag));
   auto& rows = page->channels.rows;
   const Slot slot = tables->channels.find(key, [&](Slot found) { return rows[found].on == id; });
-  return rows[slot != 0 ? slot : open_channel(object, key, peer, tag)];
+  return slot != 0 ? slot : open_channel(object, key, peer, tag);
+}
+
+inline abi::Channel& channel(Slot object, std::int32_t peer, std::int32_t tag) {
+  return page->channels.rows[channel_slot(object, peer, tag)];
 }
 
 inline bool is_wildcard(const abi::Record& receive) {

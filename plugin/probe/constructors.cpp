@@ -109,7 +109,7 @@ int duplicate_call(const Call& call) {
   } else {
     add_window_or_file(call, object, subject.object);
   }
-  add_to_history(current_call());
+  note_return();
   if (call.has(Role::request)) {
     const TableLock lock;
     add_request(call, subject.object, abi::RequestState::active);

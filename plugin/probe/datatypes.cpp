@@ -62,6 +62,7 @@ void learn_predefined_types() {
 void forget_type(Word type) {
   const TableLock lock;
   if (const Slot slot = tables->type_sizes.find(type)) tables->type_sizes.erase(slot);
+  ++repeat_era;
 }
 
 }  // namespace hangsight::probe

@@ -9,7 +9,7 @@ namespace hangsight::probe {
 // 0 if it is not known. Needs the TableLock.
 inline std::int64_t type_size(Word type) { return tables->type_sizes[tables->type_sizes.find(type)]; }
 
-void learn_type(Word type);
+[[gnu::cold, gnu::noinline]] void learn_type(Word type);
 void learn_predefined_types();
 void forget_type(Word type);
 

@@ -76,15 +76,16 @@ bool comes_from_callback(const Call& call, Word caller) {
 int follow_inside(const Call& call) {
   abi::ThreadHead& head = self.shown->head;
   const abi::ThreadHead outer = head;
+  const abi::Record outer_call = current_call();
   const Word outer_frame = self.frame;
   const std::size_t outer_depth = self.depth++;
   leave();
-  if (abi::calls[outer.current.call].has(Role::requests) && outer.current.count > 0) {
+  if (abi::calls[outer_call.call].has(Role::requests) && outer_call.count > 0) {
     head.first_awaited =
-        std::min<std::uint64_t>(outer.first_awaited + outer.current.count, self.shown->awaited.size());
+        std::min<std::uint64_t>(outer.first_awaited + outer_call.count, self.shown->awaited.size());
   }
   const int code = follow(call);
-  head.current = outer.current;
+  current_call() = outer_call;
   head.first_awaited = outer.first_awaited;
   keep_order();
   head.inside = outer.inside;

@@ -41,8 +41,7 @@ void note_error(int error_class, const char* text, const char* function, bool fa
 
   const TableLock lock;
   abi::FailureMark& mark = page->header.error;
-  const bool was_fatal = mark.thread >= page->threads.rows.size();
-  if (stands(mark) && (was_fatal || !fatal)) return;
+  if (stands(mark) && (is_for_good(mark) || !fatal)) return;
   mark.set = 0;
   keep_order();
   page->error = error;

@@ -75,9 +75,13 @@ void save_stack(Word stack_pointer) {
   memory.used = bytes / sizeof(Word);
 }
 
-// False if an earlier signal is kept instead, as when a handler ends in abort().
+// MPICH 5 and MVAPICH 4 ask the launcher to abort, run on, and crash unless the launcher is quicker.
+bool is_dying_of_error() { return page->header.error.set != 0 && is_for_good(page->header.error); }
+
+// False if an earlier failure is kept instead, as when a handler ends in abort().
 bool save_signal(int number, const siginfo_t& info, const ucontext_t& context) {
-  if (!owns_page() || stands(page->header.signal) || saving.exchange(true)) return false;
+  if (!owns_page() || stands(page->header.signal) || is_dying_of_error() || saving.exchange(true))
+    return false;
   constexpr std::array dwarf_order{REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                    REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                    REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};

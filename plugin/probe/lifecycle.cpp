@@ -54,7 +54,7 @@ std::uint32_t provided_thread_level() {
 
 void note_thread_level(std::uint32_t level) {
   page->header.thread_level = std::max(page->header.thread_level, level);
-  if (level == thread_multiple) tables_shared = true;
+  if (level == thread_multiple) share_tables();
 }
 
 void choose_world() { take_world_from(world_open || sessions.used == 0 ? 0 : sessions.rows[0]); }

@@ -63,6 +63,7 @@ void name_object(Slot object, std::string_view name) {
 void free_object(Slot object) {
   if (page->objects.rows[object].state != abi::ObjectState::live) return;
   page->objects.rows[object].state = abi::ObjectState::freed;
+  ++repeat_era;
   close_channels(object);
   tables->objects.unlink(object);
   auto& lately = tables->lately_freed;

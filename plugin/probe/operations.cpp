@@ -8,7 +8,7 @@ int fail_operation(int code, Slot object) {
   const bool never_began = is_argument_error(code);
   note_returned_error(code);
   leave();
-  add_to_history(record);
+  note_return();
   if (object == 0) return code;
 
   const TableLock lock;

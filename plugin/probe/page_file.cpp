@@ -15,8 +15,8 @@
 
 #include "hangsight/abi/handover.h"
 #include "mpi_library.h"
+#include "requests.h"
 #include "stacks.h"
-#include "thread.h"
 
 namespace hangsight::probe {
 namespace {
@@ -168,6 +168,7 @@ void start_watching() {
   if (!map_page()) return stop_watching();
   owner = getpid();
   describe_process();
+  prepare_requests();
   save_modules();
   if (!prepare_threads() || pthread_atfork(nullptr, nullptr, leave_page_to_parent) != 0 ||
       std::atexit(note_exit) != 0) {

@@ -22,7 +22,7 @@ abi::Poll* note_poll(const abi::Record& record) {
   for (abi::Poll& poll : std::span(thread.polls.data(), known)) {
     if (!same_poll(poll.record, record)) continue;
     ++poll.record.repeats;
-    if (thread.head.returned - poll.position <= thread.history.size()) {
+    if (thread.head.returned - poll.position < thread.history.size()) {
       ++thread.history[poll.position % thread.history.size()].repeats;
     }
     return &poll;
@@ -60,8 +60,9 @@ void note_failed_poll(const Word* handles, std::size_t count) {
     return note_failed_poll();
   }
   ++self.shown->head.failed_polls;
+  const abi::CallId call = current_call().call;
   for (const Word handle : std::span(handles, count)) {
-    if (handle != mpi.constants.request_null) note_poll({.call = current_call().call, .number = handle});
+    if (handle != mpi.constants.request_null) note_poll({.call = call, .number = handle});
   }
 }
 

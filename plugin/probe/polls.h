@@ -6,10 +6,10 @@
 namespace hangsight::probe {
 
 // The current call found nothing.
-void note_failed_poll();
+[[gnu::noinline]] void note_failed_poll();
 
 // The same, for a call that was given an array of requests.
-void note_failed_poll(const Word* handles, std::size_t count);
+[[gnu::noinline]] void note_failed_poll(const Word* handles, std::size_t count);
 
 int probe_call(const Call& call);
 int peek_call(const Call& call);

@@ -38,7 +38,7 @@ void start_request(Word handle) {
 Slot request_behind(const Call& call) {
   const TableLock lock;
   describe(call);
-  return tables->requests.find(call.handle_behind(Role::request));
+  return find_request(call.handle_behind(Role::request), tables->request_serial);
 }
 
 bool was_cancelled(Word status) {
@@ -47,6 +47,12 @@ bool was_cancelled(Word status) {
 }
 
 }  // namespace
+
+void count_by_channel(Slot request) {
+  const TableLock lock;
+  const abi::Record& record = page->requests.rows[request].record;
+  ++channel(object_of(request), record.from, record.from_tag).received;
+}
 
 void count_by_status(Slot request, Word status) {
   RequestNotes& notes = tables->requests[request];
@@ -71,7 +77,7 @@ int persistent_call(const Call& call) {
     subject = describe(call);
   }
   if (const int code = run(call, subject)) return code;
-  add_to_history(current_call());
+  note_return();
   if (call.spec.numbered()) note_progress();
   const TableLock lock;
   const Slot slot = add_request(call, subject.object, abi::RequestState::inactive);
@@ -106,7 +112,7 @@ int start_call(const Call& call) {
 int cancel_call(const Call& call) {
   const Slot slot = request_behind(call);
   if (const int code = run(call, {})) return code;
-  add_to_history(current_call());
+  note_return();
   const TableLock lock;
   if (page->requests.rows[slot].state == abi::RequestState::active) {
     tables->requests[slot].cancelled = true;

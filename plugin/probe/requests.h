@@ -5,7 +5,17 @@
 
 namespace hangsight::probe {
 
-// The functions that take a Slot need the TableLock.
+// The first rows are not in the index. Each is the home of some handles, for the requests of repeats.h.
+inline constexpr Slot homes = 256;
+
+inline Slot home_of(Word handle) { return 1 + spread<homes>(static_cast<std::uint32_t>(handle)); }
+
+inline void prepare_requests() {
+  tables->requests.set_aside(homes);
+  page->requests.used = tables->requests.used();
+}
+
+// The functions that take or give a Slot need the TableLock.
 
 inline void require_status(Slot request) {
   RequestNotes& notes = tables->requests[request];
@@ -13,7 +23,7 @@ inline void require_status(Slot request) {
   notes.needs_status = true;
 }
 
-// Files the current call under the request that it returned. 0 if there is no room.
+// Files the last call under the request that it returned. 0 if there is no room.
 inline Slot add_request(const Call& call, Slot object, abi::RequestState state) {
   const Word handle = handle_at(call.word(Role::request));
   const Slot slot = tables->requests.insert(handle);
@@ -28,7 +38,7 @@ inline Slot add_request(const Call& call, Slot object, abi::RequestState state) 
                             .sends = counted && call.spec.sends(),
                             .receives = counted && call.spec.receives()};
   abi::Request& request = page->requests.rows[slot];
-  request.record = current_call();
+  request.record = last_call();
   request.handle = handle;
   request.serial = ++tables->request_serial;
   keep_order();
@@ -40,6 +50,9 @@ inline Slot add_request(const Call& call, Slot object, abi::RequestState state) 
 // The request that had this handle when `serial` was the latest. By now MPI may have given the handle to
 // another thread. Sends that complete at once all share one handle, and any of them will do.
 inline Slot find_request(Word handle, std::uint64_t serial) {
+  const abi::Request& at_home = page->requests.rows[home_of(handle)];
+  if (at_home.handle == handle && at_home.state == abi::RequestState::active) [[likely]]
+    return home_of(handle);
   return tables->requests.find(handle, [&](Slot slot) { return page->requests.rows[slot].serial <= serial; });
 }
 
@@ -49,13 +62,35 @@ inline Slot object_of(Slot request) {
   return page->objects.rows[object].id == page->requests.rows[request].record.on ? object : 0;
 }
 
+inline void drop_at_home(abi::Request& request) {
+  if (request.sharers != 0) {
+    --request.sharers;
+  } else {
+    request.state = abi::RequestState::vacant;
+  }
+}
+
 inline void drop_request(Slot slot) {
+  if (slot <= homes) return drop_at_home(page->requests.rows[slot]);
   page->requests.rows[slot].state = abi::RequestState::vacant;
   tables->requests.erase(slot);
 }
 
 // Counts a wildcard or a cancelled request. `status` is 0 if there is none to be had.
-void count_by_status(Slot request, Word status);
+[[gnu::noinline]] void count_by_status(Slot request, Word status);
+
+[[gnu::noinline]] void count_by_channel(Slot request);
+
+inline void count_by_record(std::size_t request) {
+  const abi::Record& record = page->requests.rows[request].record;
+  abi::Channel& kept = page->channels.rows[tables->requests[request].inbound];
+  // Its communicator may have been freed since, and its channel given to another.
+  if (kept.on == record.on) [[likely]] {
+    ++kept.received;
+  } else {
+    count_by_channel(request);
+  }
+}
 
 // For an active request that has completed.
 inline void complete_request(Slot slot, Word status) {
@@ -64,7 +99,7 @@ inline void complete_request(Slot slot, Word status) {
   if (notes.needs_status) {
     count_by_status(slot, status);
   } else if (notes.receives) {
-    ++channel(object_of(slot), request.record.from, request.record.from_tag).received;
+    count_by_record(slot);
   }
   if (notes.persistent) {
     request.state = abi::RequestState::inactive;
@@ -80,15 +115,20 @@ inline bool is_surplus_send(const Call& call) {
          tables->requests.find(handle_at(call.word(Role::request))) != 0;
 }
 
+// Gives the last call's request a row in the index.
+inline void file_started(const Call& call, Slot object) {
+  const TableLock lock;
+  if (is_surplus_send(call)) return;
+  const Slot slot = add_request(call, object, abi::RequestState::active);
+  if (call.spec.receives() && slot == 0) note_miscount(object);
+  if (call.spec.receives() && slot != 0 && is_wildcard(last_call())) require_status(slot);
+}
+
 inline int starting_call(const Call& call) {
   const Subject subject = begin_operation(call);
   if (const int code = run(call, subject)) return code;
-  add_to_history(current_call());
-  const TableLock lock;
-  if (is_surplus_send(call)) return 0;
-  const Slot slot = add_request(call, subject.object, abi::RequestState::active);
-  if (call.spec.receives() && slot == 0) note_miscount(subject.object);
-  if (call.spec.receives() && slot != 0 && is_wildcard(current_call())) require_status(slot);
+  note_return();
+  file_started(call, subject.object);
   return 0;
 }
 

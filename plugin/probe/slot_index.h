@@ -17,13 +17,18 @@ class SlotIndex {
  public:
   template <class Accept>
   Slot find(std::uint64_t key, Accept accept) const {
-    Slot slot = heads_[bucket(key)];
-    while (slot != 0 && (entries_[slot].key != key || !accept(slot))) slot = entries_[slot].next;
-    return slot;
+    for (Slot slot = heads_[bucket(key)]; slot != 0; slot = entries_[slot].next) {
+      if (entries_[slot].key == key && accept(slot)) [[likely]]
+        return slot;
+    }
+    return 0;
   }
   Slot find(std::uint64_t key) const {
     return find(key, [](Slot) { return true; });
   }
+
+  // Keeps the first rows of an empty table from being given out.
+  void set_aside(Slot rows) { highest_ = rows; }
 
   // 0 when the table is full.
   Slot insert(std::uint64_t key) {
@@ -46,8 +51,10 @@ class SlotIndex {
   // The row can no longer be found, but stays taken.
   void unlink(Slot slot) {
     Slot* next = &heads_[bucket(entries_[slot].key)];
-    while (*next != slot && *next != 0) next = &entries_[*next].next;
-    if (*next == slot) *next = entries_[slot].next;
+    for (; *next != slot; next = &entries_[*next].next) {
+      if (*next == 0) return;
+    }
+    *next = entries_[slot].next;
   }
 
   // For a row that has been unlinked.
@@ -90,9 +97,15 @@ class SlotIndex {
 // An index with a value for each row.
 template <class Value, std::size_t Capacity, std::size_t Buckets>
 struct SlotMap : SlotIndex<Capacity, Buckets> {
-  Value& operator[](Slot slot) { return values[slot]; }
+  Value& operator[](std::size_t slot) { return values[slot]; }
   std::array<Value, Capacity> values;
 };
+
+// A number below Places. Keys that are close get different ones.
+template <std::uint32_t Places>
+constexpr std::uint32_t spread(std::uint32_t key) {
+  return key * 0x9e3779b1U >> (32 - std::countr_zero(Places));
+}
 
 // Folds a value into a hash.
 constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {

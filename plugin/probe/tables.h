@@ -20,8 +20,9 @@ struct ObjectNotes {
   std::uint32_t exposure_group;
 };
 
-struct RequestNotes {
+struct alignas(16) RequestNotes {
   Slot object;
+  Slot inbound;  // its channel, if that was at hand
   bool persistent;
   bool sends;  // these two: a message that the channels count
   bool receives;
@@ -56,24 +57,36 @@ inline constinit Tables* tables = nullptr;
 // Set once threads may call MPI at the same time.
 inline constinit std::atomic<bool> tables_shared = false;
 
+// Rises when what repeats.h has kept may no longer hold.
+inline constinit std::atomic<std::uint64_t> repeat_era = 1;
+
+inline void share_tables() {
+  tables_shared = true;
+  ++repeat_era;
+}
+
 // Guards `tables` and the page's shared tables. It is never held across a call that can block.
 class TableLock {
  public:
-  TableLock() : held_(tables_shared.load(std::memory_order_relaxed) && acquire()) {}
+  TableLock() {
+    if (tables_shared.load(std::memory_order_relaxed)) [[unlikely]]
+      held_ = acquire();
+  }
   TableLock(const TableLock&) = delete;
   TableLock& operator=(const TableLock&) = delete;
   ~TableLock() {
-    if (held_) release();
+    if (held_) [[unlikely]]
+      release();
   }
 
   // Also for a forked child, in which the holder no longer exists.
-  static void release();
+  [[gnu::noinline]] static void release();
 
  private:
   // False if this thread has it already, as when a signal handler calls MPI_Abort.
-  static bool acquire();
+  [[gnu::noinline]] static bool acquire();
 
-  bool held_;
+  bool held_ = false;
 };
 
 // Zeroed memory that costs nothing until it is touched, or null. The probe stays off the program's heap.

@@ -65,7 +65,7 @@ bool prepare_threads() { return pthread_key_create(&thread_end, retire_thread) =
 bool register_thread() {
   if (!watching()) return false;
   // Some programs call MPI from several threads without having asked for it.
-  if (page->threads.used != 0) tables_shared = true;
+  if (page->threads.used != 0) share_tables();
   const TableLock lock;
   self.shown = vacant_row();
   if (self.shown != nullptr) {

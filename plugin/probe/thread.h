@@ -13,7 +13,7 @@ class Scratch {
   void release();
 
  private:
-  void* grow(std::size_t bytes);
+  [[gnu::cold, gnu::noinline]] void* grow(std::size_t bytes);
 
   void* memory_ = nullptr;
   std::size_t size_ = 0;
@@ -41,29 +41,37 @@ bool register_thread();
 // Stands until this thread completes another operation, or for good if it is `fatal`.
 abi::FailureMark mark_failure(bool fatal);
 bool stands(const abi::FailureMark& mark);
+inline bool is_for_good(const abi::FailureMark& mark) { return mark.thread >= page->threads.rows.size(); }
 
 // Where a call is described before enter().
-inline abi::Record& current_call() { return self.shown->head.current; }
+inline abi::Record& current_call() { return self.shown->current(); }
 
-[[gnu::always_inline]] inline void enter(abi::CallId call) {
-  const char here = 0;
-  self.frame = reinterpret_cast<Word>(&here);
-  keep_order();
-  self.shown->head.inside = call + 1U;
+// The newest in the history.
+inline const abi::Record& last_call() {
+  return self.shown->history[(self.shown->head.returned - 1) % self.shown->history.size()];
 }
 
-inline void leave() {
-  self.shown->head.inside = 0;
+// The common paths pass `thread`, which saves looking it up again after the real call.
+[[gnu::always_inline]] inline void enter(abi::CallId call, abi::Thread& thread = *self.shown) {
+  asm volatile("mov %%rsp, %0" : "=m"(self.frame));
   keep_order();
+  thread.head.inside = call + 1U;
+}
+
+inline void leave(abi::Thread& thread = *self.shown) {
   self.frame = ThisThread::idle;
+  thread.head.inside = 0;
+}
+
+// The current call joins the history.
+inline void note_return() {
+  keep_order();
+  ++self.shown->head.returned;
 }
 
 inline void add_to_history(const abi::Record& record) {
-  abi::Thread& thread = *self.shown;
-  const std::uint64_t position = thread.head.returned;
-  thread.history[position % thread.history.size()] = record;
-  keep_order();
-  thread.head.returned = position + 1;
+  current_call() = record;
+  note_return();
 }
 
 inline void note_progress() {
@@ -73,8 +81,15 @@ inline void note_progress() {
 
 // The current call has completed an operation.
 inline void note_completion() {
-  add_to_history(current_call());
+  note_return();
   note_progress();
+}
+
+// The same, for a thread that has a row of the page.
+inline void note_completion(abi::Thread& thread) {
+  thread.head.polls = 0;
+  ++thread.head.returned;
+  ++thread.head.progress;
 }
 
 }  // namespace hangsight::probe

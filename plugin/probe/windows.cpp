@@ -48,7 +48,7 @@ int lock_call(const Call& call) {
   if (const int code = run(call, subject)) return code;
   note_completion();
   const TableLock lock;
-  if (concerns_anyone(call, subject)) hold(current_call());
+  if (concerns_anyone(call, subject)) hold(last_call());
   return 0;
 }
 
@@ -57,7 +57,7 @@ int unlock_call(const Call& call) {
   if (const int code = run(call, subject)) return code;
   note_completion();
   const TableLock lock;
-  if (concerns_anyone(call, subject)) let_go(current_call());
+  if (concerns_anyone(call, subject)) let_go(last_call());
   return 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "completions.h"
 #include "dispatch.h"
+#include "repeats.h"
 
 namespace hangsight::probe {
 namespace {
@@ -27,6 +28,8 @@ struct Wrapper;
 template <std::size_t Entry, std::size_t... Position>
 struct Wrapper<Entry, std::index_sequence<Position...>> {
   static constexpr abi::CallId id = Entry / 2;
+  static constexpr abi::CallSpec spec = abi::calls[id];
+  static constexpr bool completes = spec.shape == abi::Shape::wait || spec.shape == abi::Shape::test;
 
   [[gnu::noinline]] static int general(Argument<Position>... given) {
     Call::Arguments arguments{given...};
@@ -35,20 +38,30 @@ struct Wrapper<Entry, std::index_sequence<Position...>> {
 
   [[gnu::flatten]] static int frequent(Argument<Position>... given) {
     // A jump, so general() still sees who called.
-    if (self.frame != ThisThread::idle) return general(given...);
-    return followed(given...);
-  }
-
-  static int followed(Argument<Position>... given) {
-    static constexpr abi::CallSpec spec = abi::calls[id];
+    if (self.frame != ThisThread::idle) [[unlikely]]
+      return general(given...);
     Call::Arguments arguments{given...};
     const Call call{spec, id, false, arguments};
-    if constexpr (spec.shape == abi::Shape::blocking) {
-      return blocking_call(call);
-    } else if constexpr (spec.shape == abi::Shape::starting) {
-      return starting_call(call);
-    } else {
+    if constexpr (id == abi::calls.find("Wait")) {
+      if (const std::size_t home = plain_request(call)) [[likely]]
+        return wait_at_home(call, home);
+    } else if constexpr (!completes) {
+      const Repeat& repeat = place_of<id>(call);
+      if (is_repeat(call, repeat)) [[likely]]
+        return repeated_call(call, repeat);
+    }
+    return unfamiliar(given...);
+  }
+
+  [[gnu::flatten, gnu::noinline]] static int unfamiliar(Argument<Position>... given) {
+    Call::Arguments arguments{given...};
+    const Call call{spec, id, false, arguments};
+    if constexpr (completes) {
       return completion_call(call);
+    } else {
+      const int code = spec.shape == abi::Shape::blocking ? blocking_call(call) : starting_call(call);
+      if (code == 0) keep_repeat(call, place_of<id>(call));
+      return code;
     }
   }
 

@@ -1,14 +1,12 @@
-/* Repeats one kind of call on one rank, for probe_instructions.sh to count. */
+/* Repeats each kind of call that it is given, on one rank, for probe_instructions.sh to count. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
-int main(int argc, char** argv) {
+static void repeat(const char* kind, int rounds) {
   int in = 0, out = 0;
   MPI_Request requests[2];
-  MPI_Init(&argc, &argv);
-  const char* kind = argv[1];
-  for (int left = atoi(argv[2]); left > 0; left--) {
+  for (int left = rounds; left > 0; left--) {
     if (strcmp(kind, "barrier") == 0) {
       MPI_Barrier(MPI_COMM_WORLD);
     } else if (strcmp(kind, "allreduce") == 0) {
@@ -27,5 +25,10 @@ int main(int argc, char** argv) {
       }
     }
   }
+}
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  for (int kind = 2; kind < argc; kind++) repeat(argv[kind], atoi(argv[1]));
   return MPI_Finalize();
 }

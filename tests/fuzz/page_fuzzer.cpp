@@ -64,9 +64,8 @@ void fill_soundly(abi::Page& page, Rank rank) {
   constexpr abi::CallId receive = abi::calls.find("Recv");
   const Rank next = (rank + 1) % world_size;
   page.threads.used = 1;
-  page.threads.rows[0].head = {.tid = 1,
-                               .inside = receive + 1U,
-                               .current = {.call = receive, .to = next, .from = next, .on = abi::world_id}};
+  page.threads.rows[0].head = {.tid = 1, .inside = receive + 1U};
+  page.threads.rows[0].current() = {.call = receive, .to = next, .from = next, .on = abi::world_id};
 }
 
 Descriptor scribbled_page(Rank rank, std::string_view input) {

@@ -37,8 +37,16 @@ probe_program(address_sanitized.mpich mpicc.mpich plain.c -fsanitize=address)
 probe_program(thread_sanitized ${CMAKE_C_COMPILER} without_mpi.c -fsanitize=thread)
 probe_program(without_mpi ${CMAKE_C_COMPILER} without_mpi.c)
 probe_program(static ${CMAKE_C_COMPILER} without_mpi.c -static)
+probe_program(i386 ${CMAKE_C_COMPILER} i386.c -m32)
 probe_program(loader ${CMAKE_C_COMPILER} loader.c -ldl)
 add_custom_target(probe_programs DEPENDS ${programs})
 
 hangsight_test(probe LABEL integration SOURCES probe_test.cpp mpi_run.cpp USES hangsight_page
   NEEDS hangsight_probe probe_programs)
+
+# For tests/applications.sh.
+add_executable(audit_pages EXCLUDE_FROM_ALL audit_pages.cpp mpi_run.cpp)
+target_include_directories(audit_pages PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(audit_pages PRIVATE STAGE_DIR="${HANGSIGHT_STAGE}" BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(audit_pages PRIVATE hangsight_base hangsight_page)
+add_dependencies(audit_pages hangsight_probe)

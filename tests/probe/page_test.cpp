@@ -98,8 +98,8 @@ void scribble_all(abi::Page& page, std::mt19937& random) {
   scribble(page.threads, random);
   for (abi::Thread& thread : std::span(page.threads.rows).first(8)) {
     scribble(thread, random);
-    thread.head.current.call %= abi::calls.size();
-    if (random() % 2 == 0) thread.head.inside = thread.head.current.call + 1U;
+    thread.current().call %= abi::calls.size();
+    if (random() % 2 == 0) thread.head.inside = thread.current().call + 1U;
   }
 }
 

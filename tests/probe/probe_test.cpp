@@ -10,6 +10,7 @@
 
 #include "core/text.h"
 #include "hangsight/abi/calls.h"
+#include "hangsight/abi/handover.h"
 #include "os/command.h"
 #include "os/files.h"
 #include "probe/mpi_run.h"
@@ -152,6 +153,23 @@ TEST_P(Probe, CountsWildcardsInAWaitTooLargeForThePage) {
   EXPECT_THAT(states[1].channels, UnorderedElementsAre(Channel{world_object, 0, 0, 0, 1500},
                                                        Channel{world_object, 0, 1, 0, 1500}));
   EXPECT_THAT(states[0].pending, IsEmpty());
+}
+
+TEST_P(Probe, RepeatedCallsAreCountedOnTheObjectsThatTheirHandlesNowName) {
+  const auto states = finished("repeats", 2);
+  const ObjectId last = object_named(states[0], "last").id;
+  EXPECT_THAT(states[0].channels,
+              UnorderedElementsAre(Channel{last, 1, 1, 5, 0}, Channel{world_object, 1, 0, 300, 0},
+                                   Channel{world_object, 1, 1, 300, 0}));
+  EXPECT_THAT(states[1].channels,
+              UnorderedElementsAre(Channel{last, 0, 1, 0, 5}, Channel{world_object, 0, 0, 0, 300},
+                                   Channel{world_object, 0, 1, 0, 300}));
+  for (const MpiState& state : states) {
+    EXPECT_EQ(object_named(state, "last").collectives, 5);
+    EXPECT_THAT(state.pending, IsEmpty());
+    EXPECT_THAT(texts_of(state.recent), testing::IsSupersetOf({"MPI_Bcast number 5 root 0 16 bytes",
+                                                               "MPI_Bcast number 7 root 0 24 bytes"}));
+  }
 }
 
 TEST_P(Probe, CountsUnderThreadMultiple) {
@@ -332,6 +350,15 @@ TEST_P(Probe, KeepsAFatalError) {
   EXPECT_TRUE(reaches_executable(remains, state.error->stack));
 }
 
+// MPICH ends a lone rank by exit(), which runs the handler that crashes.
+TEST(ProbeOnMpich, ACrashOnTheWayOutDoesNotHideAFatalError) {
+  MpiRun run({test_program("fails.mpich"), "crash_after_error"});
+  const int status = run.finish();
+  ASSERT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV) << run.errors();
+  EXPECT_EQ(run.state().error.value().error_class, "MPI_ERR_RANK");
+  EXPECT_FALSE(run.state().fatal_signal);
+}
+
 TEST_P(Probe, LeavesABadDatatypeForTheProgramsOwnCall) {
   const MpiError error = failed("bad_type", "Type_size").state.error.value();
   EXPECT_EQ(text_of(error.operation), "MPI_Bcast number 1 root 0");
@@ -468,6 +495,37 @@ TEST(ProbeWithoutMpi, LeavesNoTrace) {
     EXPECT_EQ(run.output() + run.errors(), "errno 0, no MPI\n") << name;
     EXPECT_THAT(run.pages(), IsEmpty()) << name;
   }
+}
+
+TEST(ProbeWithoutMpi, NamingATracerLeavesNoTrace) {
+  for (const std::string& tracer : Words{std::to_string(getpid()), "", "-1", "99999999999999999999"}) {
+    MpiRun run({test_program("without_mpi")}, {fmt::format("{}={}", abi::tracer_variable, tracer)});
+    EXPECT_EQ(run.finish(), 0) << tracer;
+    EXPECT_EQ(run.output() + run.errors(), "errno 0, no MPI\n") << tracer;
+  }
+}
+
+TEST(ProbeWithoutMpi, A32BitProgramRunsWithNoComplaint) {
+  if (MpiRun({"env", "-u", "LD_PRELOAD", test_program("i386")}).finish() != 0)
+    GTEST_SKIP() << "this kernel runs no 32-bit programs";
+  MpiRun run({test_program("i386")});
+  EXPECT_EQ(run.finish(), W_EXITCODE(7, 0));
+  EXPECT_EQ(run.output() + run.errors(), "");
+}
+
+// Debian builds mpi4py for its own Python, on Open MPI.
+TEST(ProbeInPython, Mpi4pyKeepsItsMessagesAndExceptions) {
+  const Words command{"/usr/bin/python3", SOURCE_DIR "/programs/objects.py"};
+  MpiRun bare(command, {"LD_PRELOAD"});
+  MpiRun run(command);
+  ASSERT_EQ(bare.finish(), 0) << bare.errors();
+  ASSERT_EQ(run.finish(), 0) << run.errors();
+  EXPECT_THAT(run.output(), StartsWith("{'answer': 42}\nMPI_ERR_RANK"));
+  EXPECT_EQ(run.output(), bare.output());
+  const MpiState state = run.state();
+  EXPECT_THAT(state.channels, ElementsAre(Channel{world_object, 0, 3, 1, 1}));
+  EXPECT_TRUE(state.error.value().survived);
+  EXPECT_EQ(state.phase, Phase::finalized);
 }
 
 Words exports_of(const std::string& library) {

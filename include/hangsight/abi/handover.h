@@ -8,6 +8,9 @@ namespace hangsight::abi {
 // Holds the path of a SOCK_SEQPACKET socket, or '@' and its abstract name.
 inline constexpr char socket_variable[] = "HANGSIGHT_SOCKET";
 
+// Holds the id of a process that may trace this one, as may its descendants. Only `hangsight run` sets it.
+inline constexpr char tracer_variable[] = "HANGSIGHT_TRACER";
+
 // Within RunDir.
 inline constexpr char socket_name[] = "agent.socket";
 

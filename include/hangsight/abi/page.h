@@ -52,21 +52,23 @@ struct Poll {
 };
 
 struct ThreadHead {
-  std::int32_t tid;      // 0 once the thread has ended
-  std::uint32_t inside;  // the current call's id plus 1, or 0
+  std::int32_t tid;             // 0 once the thread has ended
+  std::uint32_t first_awaited;  // above 0 inside a callback, since the outer call's requests come first
+  std::uint32_t inside;         // the current call's id plus 1, or 0
+  std::uint32_t polls;          // above the capacity when some did not fit
   std::uint64_t progress;
   std::uint64_t failed_polls;
-  std::uint64_t returned;       // calls that have been put in the history
-  std::uint32_t polls;          // above the capacity when some did not fit
-  std::uint32_t first_awaited;  // above 0 inside a callback, since the outer call's requests come first
-  Record current;
+  std::uint64_t returned;  // calls that have been put in the history
 };
 
 struct Thread {
   ThreadHead head;
   std::array<Poll, 32> polls;
-  std::array<Record, 1024> history;
+  alignas(64) std::array<Record, 1024> history;
   std::array<std::uint64_t, 2048> awaited;  // the handles given to the last call that took an array
+
+  // A call is described in the history's next place, and joins the history when `returned` rises.
+  Record& current() { return history[head.returned % history.size()]; }
 };
 
 enum class RequestState : std::uint32_t { vacant, inactive, active };
@@ -76,6 +78,7 @@ struct Request {
   std::uint64_t handle;
   std::uint64_t serial;  // rises with each request that is made or started
   RequestState state;
+  std::uint32_t sharers;  // further sends that were given the same handle, and have no row
 };
 
 enum class ObjectState : std::uint8_t { vacant, live, freed };

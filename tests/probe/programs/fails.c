@@ -39,6 +39,11 @@ static void aborts(void) { MPI_Abort(WORLD, 7); }
 
 static void segfault(void) { *(volatile int*)24 = 1; }
 
+static void crash_after_error(void) {
+  atexit(segfault);
+  bad_rank();
+}
+
 static void assertion(void) { abort(); }
 
 static int descend(volatile char* above) {
@@ -75,6 +80,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "pager") == 0) signal(SIGSEGV, unguard);
   start(MPI_THREAD_SINGLE);
   SCENARIO(bad_rank);
+  SCENARIO(crash_after_error);
   SCENARIO(bad_type);
   SCENARIO(unwrapped);
   SCENARIO(leak);

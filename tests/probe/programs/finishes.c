@@ -67,6 +67,36 @@ static void many_requests(void) {
   MPI_Waitall(3000, requests, MPI_STATUSES_IGNORE);
 }
 
+/* MPI gives each round the handles that the last one freed. */
+static void repeats(void) {
+  static MPI_Request requests[600];
+  double numbers[3] = {0};
+  for (int round = 1; round <= 3; round++) {
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    for (int i = 0; i < 5; i++) {
+      if (rank == 0) MPI_Send(&token, 1, MPI_INT, peer, 1, copy);
+      if (rank == 1) MPI_Recv(&token, 1, MPI_INT, peer, 1, copy, MPI_STATUS_IGNORE);
+      MPI_Barrier(copy);
+    }
+    if (round < 3) MPI_Comm_free(&copy);
+    if (round == 3) MPI_Comm_set_name(copy, "last");
+  }
+  for (int i = 0; i < 600; i++) {
+    if (rank == 0) MPI_Isend(&token, 1, MPI_INT, peer, i % 2, WORLD, &requests[i]);
+    if (rank == 1) post(peer, i % 2, &requests[i]);
+  }
+  for (int i = 0; i < 300; i++) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+  MPI_Waitall(600, requests, MPI_STATUSES_IGNORE);
+  for (int length = 2; length <= 3; length++) {
+    MPI_Datatype type;
+    MPI_Type_contiguous(length, MPI_DOUBLE, &type);
+    MPI_Type_commit(&type);
+    for (int count = 0; count < 2; count++) MPI_Bcast(numbers, count, type, 0, WORLD);
+    MPI_Type_free(&type);
+  }
+}
+
 static void collectives(void) {
   double numbers[12] = {0}, gathered[24];
   MPI_Datatype triple;
@@ -239,6 +269,7 @@ int main(int argc, char** argv) {
   start(strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
   SCENARIO(messages);
   SCENARIO(many_requests);
+  SCENARIO(repeats);
   SCENARIO(collectives);
   SCENARIO(uneven_counts);
   SCENARIO(communicators);
