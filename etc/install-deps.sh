@@ -16,14 +16,17 @@ tests=(
   python3 python3-mpi4py elfutils sqlite3 jq chromium fonts-dejavu-core graphviz prometheus
   clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19 shellcheck
 )
+applications=(cp2k cp2k-data lammps hpcc scalapack-mpi-test valgrind)
 
 case "$*" in
   "") wanted=("${build[@]}") ;;
   --demo) wanted=("${build[@]}" "${demo[@]}") ;;
   --tests) wanted=("${build[@]}" "${demo[@]}" "${tests[@]}") ;;
+  --applications) wanted=("${build[@]}" "${demo[@]}" "${tests[@]}" "${applications[@]}") ;;
   *)
-    echo "usage: install-deps.sh [--demo | --tests]" >&2
-    echo "Installs what the build needs; also Slurm and Open MPI; or also all that the tests and linters use." >&2
+    echo "usage: install-deps.sh [--demo | --tests | --applications]" >&2
+    echo "Installs what the build needs; also Slurm and Open MPI; also all that the tests and linters use;" >&2
+    echo "or also the applications that tests/applications.sh runs, and the benchmarks' valgrind." >&2
     exit 2
     ;;
 esac
