@@ -10,6 +10,7 @@
 #include "os/command.h"
 #include "os/files.h"
 #include "os/scratch_folder.h"
+#include "report/browser.h"
 #include "store/questions.h"
 #include "store/samples.h"
 
@@ -144,6 +145,16 @@ TEST_F(Commands, TheYearsCausesReachTheUser) {
   output({"summary", "--html", folder / "page.html"});
   EXPECT_HAS(must(read_file(folder / "page.html")),
              "<tr class=\"suspect\"><td>" + std::string(year::bad_node));
+}
+
+TEST_F(Commands, ABrowserShowsTheSummaryWithAJobsTextAsText) {
+  save_odd_text();
+  output({"summary", "--html", folder / "page.html"});
+  const auto shown = run_command(browser(folder));
+  if (!shown) GTEST_SKIP() << shown.error();
+  EXPECT_HAS(shown->output, "Incidents by week");
+  EXPECT_HAS(shown->output, "&lt;i&gt;");
+  EXPECT_LACKS(shown->output, "<i>");
 }
 
 TEST_F(Commands, AnExportHoldsOneIncidentUnderItsId) {

@@ -2,12 +2,12 @@
 #include "render/page.h"
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include "os/command.h"
 #include "os/files.h"
 #include "os/scratch_folder.h"
 #include "render/graphs.h"
+#include "report/browser.h"
 #include "report/scenes.h"
 
 namespace hangsight {
@@ -43,20 +43,6 @@ byId("theme").click();
 note("theme changed", before !== getComputedStyle(document.body).backgroundColor);
 document.body.append(seen.join("\n"));
 </script></body>)";
-
-Command browser(const ScratchFolder& folder) {
-  Command command{
-      .arguments = {"chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                    "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                    "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND",
-                    "--user-data-dir=" + (folder / "profile"), "--dump-dom",
-                    "file://" + (folder / "page.html")},
-      .environment = {"HOME=" + folder.path()},
-      .deadline = 5min};
-  if (geteuid() == 0)
-    command.arguments.emplace_back("--no-sandbox");  // it refuses to start as root otherwise
-  return command;
-}
 
 TEST(Page, HoldsNoMarkupOfTheJobAndNoAddress) {
   const std::string page = report_page(scenes::deadlock_full_of(markup));
