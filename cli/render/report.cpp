@@ -117,7 +117,8 @@ std::string report_text(const Report& report, const TextLayout& layout, const De
   write_parties(sheet, finding.parties, depth.ranks);
   sheet.gap();
   for (const std::string& detail : finding.details) sheet.sentence({{detail}}, 2);
-  write_list(sheet, "Why this is not certain", finding.doubts, depth.ranks ? unlimited : most_doubts);
+  write_list(sheet, finding.failure ? "Why the other ranks were not ended" : "Why this is not certain",
+             finding.doubts, depth.ranks ? unlimited : most_doubts);
   if (!depth.stacks && !report.snapshot.processes.empty()) {
     sheet.heading("Stacks");
     write_brief_tree(sheet, folded_tree(report.snapshot, finding.culprits));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "agent/exit_status.h"
 #include "hangsight/abi/handover.h"
 #include "os/clocks.h"
 #include "os/files.h"
@@ -179,6 +180,7 @@ void Census::watch_for_death(Member& member) {
 
 void Census::bury(Member& member) {
   member.death = Death{.at = wall_now()};
+  if (member.handle) member.death->status = exit_status_of(member.id, member.handle.get());
   member.death->out_of_memory = oom_kills() != oom_kills_;
   if (member.page) member.vitals.take_page(member.page->pulse());
   if (member.placement) last_rank_death_ = member.death->at;

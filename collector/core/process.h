@@ -68,7 +68,7 @@ constexpr auto names(Traffic) { return spelt("still", "moving", "unknown"); }
 
 struct Death {
   WallTime at;                         // when its node noticed
-  std::optional<std::int32_t> status;  // as from wait(); known only for Slurm's own tasks
+  std::optional<std::int32_t> status;  // as from wait(); not always known under mpirun
   bool out_of_memory = false;          // its node's OOM killer struck at about that time
   bool operator==(const Death&) const = default;
 };

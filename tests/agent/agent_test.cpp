@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "agent/exit_status.h"
 #include "agent/pulse.h"
 #include "agent/spool.h"
 #include "os/clocks.h"
@@ -13,6 +14,20 @@
 
 namespace hangsight {
 namespace {
+
+TEST(ExitStatus, IsReadFromADeadProcessAndNotFromALiveOne) {
+  const Pid child = *spawn({"sleep", "600"}, {}, std::nullopt);
+  const ProcessId id{child, read_stat(child)->start_ticks};
+  const Descriptor handle = open_process(id);
+  EXPECT_EQ(exit_status_of(id, handle.get()), std::nullopt);
+  kill(child, SIGKILL);
+  siginfo_t death{};
+  ASSERT_EQ(waitid(P_PID, static_cast<id_t>(child), &death, WEXITED | WNOWAIT), 0);
+  EXPECT_EQ(exit_status_of(id, handle.get()), SIGKILL);
+  waitpid(child, nullptr, 0);
+  // Only newer kernels keep it for longer.
+  EXPECT_EQ(exit_status_of(id, handle.get()).value_or(SIGKILL), SIGKILL);
+}
 
 // One process's counters, sampled each second.
 struct Sampled : testing::Test {

@@ -53,12 +53,53 @@ TEST(Crash, AmongRanksKilledTogetherItIsTheOneThatWasAwaited) {
   EXPECT_EQ(gist(job), "none");
 }
 
-TEST(Crash, NamesNobodyUnlessOneClearlyDiedFirst) {
+TEST(Crash, IsNoneWhenAllDieAsOneUnlessForMemory) {
   Sketch job(4);
   job.dies({0, 1, 2, 3}, 1s);
+  EXPECT_EQ(gist(job), "none");
+  job[0].death->out_of_memory = job[1].death->out_of_memory = true;
   EXPECT_EQ(gist(job), "crash nobody confirmed");
+  job.dies({0, 1}, 1s);
   job.dies({3}, 0s);
   EXPECT_EQ(gist(job), "crash 3 confirmed");
+}
+
+TEST(Crash, IsNotALookThatCatchesTheLauncherHalfWayThroughItsRanks) {
+  Sketch job(3);
+  job.in({0, 1, 2}, barrier());
+  job.dies({2}, 0s, SIGTERM);
+  EXPECT_EQ(gist(job), "crash 2 confirmed");
+  job[0].threads.clear();
+  job[1].threads.clear();
+  EXPECT_EQ(gist(job), "none");
+}
+
+TEST(Crash, AWatchdogsExitInsideACallIsNone) {
+  Sketch job(2);
+  job.in({0}, recv(1, 1));
+  job.in({1}, recv(0, 1));
+  job.dies({0}, 0ms, exit_code_1);
+  job.dies({1}, 1ms, SIGKILL);
+  EXPECT_EQ(gist(job), "none");
+  job.dies({1}, 1s, SIGTERM);
+  EXPECT_EQ(gist(job), "none");
+}
+
+TEST(Crash, IsNotHiddenByAPeerThatMpiEndsForIt) {
+  Sketch job = at_work();
+  job.dies({0}, 0ms, exit_code_1);
+  job.dies({1, 2, 3}, 1ms, SIGKILL);
+  EXPECT_EQ(gist(job), "crash 2 confirmed");
+}
+
+TEST(Crash, AdvisesByTheSignal) {
+  Sketch job = at_work();
+  job.mpi(2).fatal_signal = {.number = SIGFPE, .address = 0x1234};
+  job.dies({0, 1, 2, 3});
+  EXPECT_NE(job.finding().user_advice.find("division by zero"), std::string::npos);
+  EXPECT_NE(lacks(job, {"0x1234"}), "");
+  job.mpi(2).fatal_signal->number = SIGSEGV;
+  EXPECT_EQ(lacks(job, {"0x1234"}), "");
 }
 
 TEST(Crash, AnOrdinaryExitOrAbortIsNone) {
@@ -117,6 +158,17 @@ TEST(MpiError, BlamesTheCallThatFailedUnlessTheRankSurvivedIt) {
   EXPECT_EQ(lacks(job, {"invalid communicator", "sum_density", "0x75bcd15"}), "");
   job.mpi(2).error->survived = true;
   EXPECT_EQ(gist(job), "none");
+}
+
+TEST(MpiError, TellsOfAMismatchBehindIt) {
+  Sketch job(3);
+  job.in({0, 1, 2}, bcast(0, 4, 1));
+  job.mpi(1).error = {.operation = bcast(0, 4, 1), .error_class = "MPI_ERR_TRUNCATE"};
+  job.dies({0, 1, 2});
+  EXPECT_NE(lacks(job, {"At collective number"}), "");
+  job.mpi(0).calls[0].operation = bcast(0, 4, 100);
+  EXPECT_EQ(gist(job), "mpi-error 1 confirmed");
+  EXPECT_EQ(lacks(job, {"rank 0 passed 800 bytes to MPI_Bcast"}), "");
 }
 
 TEST(MpiError, OfATransportIsAConsequenceOfThePeersDeath) {

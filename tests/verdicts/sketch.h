@@ -81,7 +81,7 @@ class Sketch {
 
   Process& operator[](Rank rank) { return snapshot.processes.at(static_cast<std::size_t>(rank)); }
   MpiState& mpi(Rank rank) { return *(*this)[rank].mpi; }
-  Thread& thread(Rank rank) { return (*this)[rank].threads.front(); }
+  Thread& thread(Rank rank) { return (*this)[rank].threads.at(0); }
   Finding finding() const { return diagnose(snapshot); }
 
   StackId stack(std::vector<Frame> frames) {

@@ -76,6 +76,25 @@ TEST(Deadlock, BeatsAStragglerElsewhereButIsThenSuspected) {
   EXPECT_EQ(gist(job), "deadlock 0-1 suspected");
 }
 
+TEST(Deadlock, YieldsToAStragglerThatAloneHoldsUpARank) {
+  Sketch job = crossed_receives(4);
+  job.mpi(3) = Sketch(4).mpi(3);
+  job.in({2}, recv(3, 1));
+  EXPECT_EQ(gist(job), "straggler 3 suspected");
+  EXPECT_EQ(lacks(job, {"Ranks 0 and 1 wait for each other"}), "");
+}
+
+TEST(Deadlock, DetachingABufferWaitsForTheReceiver) {
+  Sketch job(3);
+  job.in({0}, {.call = "MPI_Buffer_detach"});
+  job.in({1, 2}, barrier());
+  EXPECT_EQ(gist(job), "deadlock nobody suspected");
+  job.did(0, as("MPI_Bsend", send(1, 1)));
+  EXPECT_EQ(gist(job), "deadlock 0-1 confirmed");
+  job.mpi(1) = Sketch(3).mpi(1);
+  EXPECT_EQ(gist(job), "straggler 1 suspected");
+}
+
 TEST(Deadlock, OneLiveAlternativeIsAWayOut) {
   Sketch job(3);
   job.waits(0, Pattern::any_of, {recv(1, 1), recv(2, 1)});
@@ -136,6 +155,15 @@ TEST(Doubts, EachOneKeepsADeadlockSuspected) {
     EXPECT_EQ(gist(job), "deadlock 0-1 suspected") << words;
     EXPECT_EQ(lacks(job, {words}), "");
   }
+}
+
+TEST(Doubts, MiscountedMessagesAreNoneWhileNobodyWaitsForOne) {
+  Sketch job = all_in(barrier());
+  job.in({1}, bcast(0));
+  job.mpi(0).overflows = {"channels"};
+  EXPECT_EQ(gist(job), "collective-mismatch 1 confirmed");
+  job.mpi(0).overflows.emplace_back("objects");
+  EXPECT_EQ(gist(job), "collective-mismatch 1 suspected");
 }
 
 TEST(Doubts, ThreadsThatCannotCallMpiAreNone) {
@@ -232,6 +260,20 @@ TEST(Mismatch, CountsThatDoNotBalance) {
   EXPECT_EQ(gist(job), "collective-mismatch 0-3 confirmed");
 }
 
+TEST(Mismatch, YieldsToAMemberThatHasYetToCome) {
+  Sketch job = all_wait_for_rank_2();
+  job.in({0}, bcast(1));
+  EXPECT_EQ(gist(job), "straggler 2 suspected");
+  EXPECT_EQ(lacks(job, {"rank 0 called MPI_Bcast"}), "");
+
+  Sketch apart(4);
+  apart.make({.id = 7, .parent = world_object, .made_by = "MPI_Comm_split"}, {0, 1});
+  apart.in({0}, barrier(1, 7));
+  apart.in({1}, bcast(0, 1, 1, 7));
+  apart.in({3}, barrier());
+  EXPECT_EQ(gist(apart), "collective-mismatch 0-1 suspected");
+}
+
 TEST(Mismatch, ANonblockingCollectiveTakesPart) {
   Sketch job(4);
   for (Rank rank = 0; rank < 3; ++rank) job.waits(rank, Pattern::all_of, {collective("MPI_Iallreduce", 11)});
@@ -254,7 +296,7 @@ TEST(Mismatch, AFileAgainstItsCommunicator) {
   EXPECT_EQ(lacks(job, {"file field.dat"}), "");
 }
 
-TEST(EarlyExit, IsTheMinoritysFault) {
+TEST(EarlyExit, IsThoseWhoLeftHoweverMany) {
   Sketch job(4);
   job.in({0}, finalize);
   job.in({1, 2, 3}, bcast(0));
@@ -262,7 +304,19 @@ TEST(EarlyExit, IsTheMinoritysFault) {
   Sketch extra(4);
   extra.in({0, 1, 2}, finalize);
   extra.in({3}, barrier());
-  EXPECT_EQ(gist(extra), "collective-mismatch 3 confirmed");
+  EXPECT_EQ(gist(extra), "early-exit 0-2 confirmed");
+  EXPECT_NE(extra.finding().user_advice.find("why rank 3 made a call"), std::string::npos);
+}
+
+TEST(EarlyExit, IsNotHiddenByFreeingTheCommunicatorFirst) {
+  Sketch job(3);
+  job.make({.id = 7, .parent = world_object, .made_by = "MPI_Comm_dup"}, {0, 1, 2});
+  job.in({1, 2}, barrier(1, 7));
+  job.did(0, collective("MPI_Comm_free", 1, 7));
+  job.in({0}, barrier());
+  EXPECT_EQ(gist(job), "collective-mismatch 0 confirmed");
+  job.in({0}, finalize);
+  EXPECT_EQ(gist(job), "early-exit 0 confirmed");
 }
 
 TEST(EarlyExit, IsNotARankThatHasFinishedBeforeTheOthers) {
@@ -317,6 +371,13 @@ TEST(StuckInMpi, IsNotATransferWhoseSenderComputes) {
   EXPECT_EQ(gist(job), "straggler 0 suspected");
 }
 
+TEST(StuckInMpi, GivesASlowStartLonger) {
+  Sketch job = all_in({.call = "MPI_Init", .pattern = Pattern::init});
+  EXPECT_EQ(gist(job), "none");
+  job[0].mpi_quiet = 2 * timeout;
+  EXPECT_EQ(gist(job), "stuck-in-mpi 0-3 suspected");
+}
+
 TEST(StuckInMpi, IsNotCollectiveIoThatAdvances) {
   Sketch job = all_in(collective("MPI_File_write_all"));
   EXPECT_EQ(gist(job), "stuck-in-mpi 0-3 suspected");
@@ -358,6 +419,29 @@ TEST(Straggler, ThatStillCommunicatesIsGivenLonger) {
   EXPECT_EQ(gist(job), "straggler 2 suspected");
 }
 
+TEST(Straggler, IsShownWhereItsWorkingThreadIs) {
+  Sketch job = all_wait_for_rank_2();
+  job.thread(2).activity = Activity::futex;
+  job[2].threads.push_back(
+      {.id = 101, .activity = Activity::running, .samples = {job.stack({user("relax", 31)})}});
+  EXPECT_EQ(lacks(job, {"Rank 2 computes in relax at app.c:31"}), "");
+}
+
+TEST(Straggler, IsNotHiddenByItsListenerThread) {
+  Sketch job = all_wait_for_rank_2();
+  job.mpi(2).level = ThreadLevel::multiple;
+  job.mpi(2).calls = {{.thread = 101, .operation = recv(any, 99)}};
+  job[2].threads.push_back({.id = 101, .activity = Activity::running});
+  job.thread(2).activity = Activity::timed;
+  EXPECT_EQ(gist(job), "straggler 2 suspected");
+  EXPECT_EQ(lacks(job, {"Rank 2 sleeps on a timer in work"}), "");
+  job.thread(2).activity = Activity::futex;
+  EXPECT_EQ(gist(job), "unmatched-message 2 confirmed");
+  job.thread(2).awaited_thread = main_tid;
+  EXPECT_EQ(gist(job), "straggler 2 suspected");
+  EXPECT_EQ(lacks(job, {"a lock that it holds itself"}), "");
+}
+
 TEST(Straggler, ThatCannotBeSeenLeavesNobodyBlamed) {
   Sketch job = all_wait_for_rank_2();
   job.snapshot.processes.erase(job.snapshot.processes.begin() + 2);
@@ -373,6 +457,8 @@ TEST(IoBlocked, NamesTheFileItsMountAndTheLocksHolder) {
       .descriptor = 7, .path = "/s/db", .mount = "/s (nfs4)", .lock_holder = "pid 991 (rsync)"};
   EXPECT_EQ(gist(job), "io-blocked 2 suspected");
   EXPECT_EQ(lacks(job, {"in flock on /s/db, locked by pid 991 (rsync)", "/s (nfs4)"}), "");
+  job.thread(2).file->lock_holder_pid = job[0].pid = job[3].pid = 991;
+  EXPECT_EQ(lacks(job, {"Rank 3 holds the lock."}), "");
   job.thread(2).file = {.descriptor = 0, .path = "pipe:[5]"};
   EXPECT_EQ(lacks(job, {"standard input"}), "");
   job[2].io_quiet = 1s;

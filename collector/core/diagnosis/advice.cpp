@@ -1,6 +1,8 @@
 // One next step for each kind.
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "core/diagnosis/explain.h"
 #include "core/host_list.h"
 
@@ -41,11 +43,21 @@ std::string user_advice_for(Kind kind) {
       return "If the program is meant to be quiet for so long, raise --hangsight-silence or print progress.";
     case Kind::mpi_error:
       return "Check the arguments of that call, and whether something has overwritten or freed them.";
-    case Kind::crash:
-      return "After SIGKILL, check the job's memory request. After another signal, run that code with "
-             "-fsanitize=address.";
+    case Kind::crash: return "Check the job's memory request, and whether somebody killed the process.";
   }
   return "";
+}
+
+std::string crash_advice_for(int signal, bool from_outside) {
+  if (signal == SIGKILL) return user_advice_for(Kind::crash);
+  switch (from_outside ? SIGTERM : signal) {
+    case SIGSEGV:
+    case SIGBUS: return "Run that code with -fsanitize=address or -fcheck=bounds, and check the stack limit.";
+    case SIGABRT: return "Look in the output for a failed assertion or an uncaught exception.";
+    case SIGFPE: return "Look there for a division by zero, an overflow or a NaN.";
+    case SIGILL: return "Build the program for the processors of that node.";
+    default: return "Find out what sent that signal.";
+  }
 }
 
 std::string admin_advice_for(const Finding& finding) {

@@ -19,6 +19,13 @@ void add_culprit_lines(const Scene& scene, Index index, Lines& lines) {
   if (blocked != nullptr && blocked->file && !blocked->file->mount.empty()) {
     lines.push_back(fmt::format("The file is on {}.", shortened(blocked->file->mount)));
   }
+  if (blocked != nullptr && blocked->file) {
+    const Indices holders = scene.world.where([&](const RankState& other) {
+      return other.process->pid == blocked->file->lock_holder_pid &&
+             other.process->node == rank.process->node;
+    });
+    if (!holders.empty()) lines.push_back(scene.subject(holders, "holds the lock.", "hold the lock."));
+  }
   const Thread* thread = rank.thread();
   if (thread != nullptr && thread->activity == Activity::disk && !thread->wait_channel.empty()) {
     lines.push_back(fmt::format("{} in the kernel, in {}.", scene.subject({index}, "sleeps", ""),

@@ -95,13 +95,21 @@ Ruling frozen(const Scene& scene) {
 Ruling early_exit(const Scene& scene) {
   Indices gone = scene.world.among(scene.awaited, [](const RankState& rank) { return rank.gone; });
   if (gone.empty()) gone = gone_from_knotted_wildcards(scene);
+  if (gone.empty()) gone = gone_after_freeing(scene);
   if (gone.empty()) return std::nullopt;
   const Indices culprits = narrowed_to_silent_senders(scene, gone);
-  return Verdict{
+  const Indices left_behind = without(scene.waiting, gone);
+  Verdict verdict{
       .kind = Kind::early_exit,
       .culprits = culprits,
       .summary = fmt::format("{}, while {}.", departure_text(scene, culprits), scene.victims_of(culprits)),
-      .details = near_misses(scene, without(scene.waiting, gone))};
+      .details = near_misses(scene, left_behind)};
+  if (!left_behind.empty() && culprits.size() > left_behind.size()) {
+    verdict.advice =
+        fmt::format("Most ranks have finished. Check why {} made a call that they did not answer.",
+                    scene.named(left_behind));
+  }
+  return verdict;
 }
 
 }  // namespace hangsight::diagnosis

@@ -100,6 +100,7 @@ std::string describe(const Operation& operation, const ObjectLabels& labels) {
   if (const auto arguments = arguments_of(operation); !arguments.empty()) {
     text += fmt::format("({})", fmt::join(arguments, ", "));
   }
+  if (operation.pattern == Pattern::init || operation.pattern == Pattern::finalize) return text;
   if (operation.number > 0) text += fmt::format(", number {}", operation.number);
   if (operation.on != unknown_object) return text + " on " + labels.label(operation.on);
   if (operation.handle != 0) text += fmt::format(" on unknown handle {:#x}", operation.handle);

@@ -13,18 +13,18 @@ using namespace diagnosis;
 
 constexpr std::size_t most_remarks = 3;
 
-// The first that fits wins. A fault that is certainly in the program comes before a rank that may just
-// be slow, and before anything that would put a node under suspicion.
+// The first that fits wins. A straggler comes after the program's faults when those who wait for it are
+// caught in one of them anyway. So does stuck-in-mpi, since the members of a mismatch only look matched.
 constexpr std::array rules{
     node_lost,
     first_failure,
     frozen,
     hung_on_exhaustion,
-    collective_after_the_rest_finalized,
     early_exit,
     startup,
     io_blocked,
     thread_deadlock,
+    decisive_straggler,
     collective_mismatch,
     window_or_file_mismatch,
     unmatched_message,
@@ -101,7 +101,7 @@ Finding diagnose(const Snapshot& snapshot) {
                   .culprit_nodes = scene.world.nodes_of(verdict.culprits),
                   .summary = verdict.summary,
                   .parties = parties_of(scene, verdict),
-                  .user_advice = user_advice_for(verdict.kind),
+                  .user_advice = verdict.advice.empty() ? user_advice_for(verdict.kind) : verdict.advice,
                   .signature = signature_of(scene, verdict)};
   if (verdict.kind == Kind::node_lost) {
     finding.culprits = verdict.lost;

@@ -48,7 +48,9 @@ constexpr std::array doubts_about_ranks{
           "read.",
           "have no probe (a static or unknown MPI, a container, or a replaced LD_PRELOAD): only stacks were "
           "read."},
-    Doubt{[](const World&, const RankState& rank) { return rank.mpi() && !rank.mpi()->overflows.empty(); },
+    Doubt{[](const World&, const RankState& rank) {
+            return rank.mpi() && rank.mpi()->overflows.size() > (rank.overflowed("channels") ? 1U : 0U);
+          },
           "overflowed a table of the probe, so some MPI state is unknown.",
           "overflowed a table of the probe, so some MPI state is unknown."},
     Doubt{[](const World&, const RankState& rank) {
@@ -64,13 +66,30 @@ constexpr std::array doubts_about_ranks{
           "catches SIGALRM, and may have set an alarm.", "catch SIGALRM, and may have set an alarm."},
 };
 
+// Counts by peer and tag matter only to somebody who waits for a message, or for one to be taken.
+Indices with_miscounted_messages(const Scene& scene) {
+  const auto awaits_a_message = [](const RankState& rank) {
+    return std::ranges::any_of(rank.calls, [](const ThreadCall& call) {
+      return std::ranges::any_of(operations_of(call), [](const Operation& operation) {
+        return operation.pattern == Pattern::message || operation.pattern == Pattern::probe ||
+               operation.pattern == Pattern::local;
+      });
+    });
+  };
+  if (scene.world.among(scene.waiting, awaits_a_message).empty()) return {};
+  return scene.world.where(
+      [](const RankState& rank) { return rank.stance != Stance::dead && rank.overflowed("channels"); });
+}
+
 // A fault in the program is final only if no operation elsewhere is merely slow.
 Indices with_transfers_under_way(const Scene& scene, Kind kind) {
   constexpr std::array of_the_program{Kind::early_exit, Kind::collective_mismatch, Kind::unmatched_message,
                                       Kind::deadlock};
   if (std::ranges::count(of_the_program, kind) == 0) return {};
   // MPI may let a send or a rooted collective end before every partner has come.
-  const auto may_end_alone = [](const Operation* operation) { return operation->to || operation->root; };
+  const auto may_end_alone = [](const Operation* operation) {
+    return operation->to || operation->root || operation->pattern == Pattern::local;
+  };
   Indices unsettled;
   for (const Index index : scene.waiting) {
     const Traffic traffic = scene.world[index].process->traffic;
@@ -98,6 +117,10 @@ Lines common_doubts(const Scene& scene, const Verdict& verdict) {
       ranks = without(ranks, verdict.culprits);
     }
     if (!ranks.empty()) doubts.push_back(scene.subject(ranks, doubt.one, doubt.many));
+  }
+  if (const Indices miscounted = with_miscounted_messages(scene); !miscounted.empty()) {
+    doubts.push_back(fmt::format("The probe's count of messages by peer and tag has overflowed in {}.",
+                                 scene.named(miscounted)));
   }
   if (const Indices slow = with_transfers_under_way(scene, verdict.kind); !slow.empty()) {
     doubts.push_back(scene.subject(slow, "is in a call that may still complete.",

@@ -84,8 +84,7 @@ Ending ending_of(const World& world, const RankState& rank) {
   }
   if (chose_to_end || finalized) return Ending::quit;
   if (signal) return ending_by_signal(world, rank, *signal);
-  // An exit from inside a call is MPI's own doing, or that of a handler for the launcher's signal.
-  if (mpi && (mpi->called_exit || (status && is_in_blocking_call(rank)))) return Ending::terminated;
+  if (mpi && (mpi->called_exit || (status && is_in_blocking_call(rank)))) return Ending::left_call;
   return mpi && !status ? Ending::killed : Ending::quit;
 }
 

@@ -10,6 +10,7 @@ namespace hangsight::diagnosis {
 enum class Ending {
   none,        // alive and well, or done with its work
   quit,        // by exit() or MPI_Abort, which may make the launcher end the rest
+  left_call,   // it exited inside a call: by MPI's doing, a signal handler's or another thread's
   fault,       // an MPI error or a signal of its own making
   cut_off,     // a transport error, or an abort inside MPI: what a peer's death looks like
   killed,      // SIGKILL, or no trace at all

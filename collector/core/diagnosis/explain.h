@@ -18,6 +18,7 @@ Lines lineage_lines(const Scene& scene, const std::vector<Party>& parties);
 Lines machine_lines(const Scene& scene, const Verdict& verdict);
 
 std::string user_advice_for(Kind kind);
+std::string crash_advice_for(int signal, bool from_outside);
 std::string admin_advice_for(const Finding& finding);
 
 std::string signature_of(const Scene& scene, const Verdict& verdict);

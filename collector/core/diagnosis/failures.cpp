@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <limits>
 #include <map>
 
@@ -39,6 +40,17 @@ Indices first_to_die(const World& world, const Indices& ranks, Duration margin) 
   return world.among(ranks, [&](const RankState& rank) { return time_of_death(rank) <= limit; });
 }
 
+// A rank whose threads could not be read has died since the look began.
+bool all_died_together(const World& world) {
+  const Indices dead = world.with(Stance::dead);
+  return world.where([](const RankState& rank) { return !rank.process->threads.empty(); }).empty() &&
+         first_to_die(world, dead, clearly_earlier).size() == dead.size();
+}
+
+Indices out_of_memory(const World& world, const Indices& dead) {
+  return world.among(dead, [](const RankState& rank) { return rank.process->death->out_of_memory; });
+}
+
 std::optional<Index> peer_in_error(const Scene& scene, Index index) {
   const MpiError* error = fatal_error(scene.world[index]);
   if (error == nullptr) return std::nullopt;
@@ -55,10 +67,9 @@ void narrow(Indices& suspects, Indices likelier) {
 Indices first_killed(const Scene& scene, Indices suspects, const Indices& cut_off) {
   const World& world = scene.world;
   // Once the survivors have waited this long, it is plain that the launcher kills nobody.
-  if (!scene.waiting.empty() && world.with(Stance::active).empty())
+  if (!scene.waiting.empty() && world.with(Stance::active).empty() && !all_died_together(world))
     return first_to_die(world, suspects, clearly_earlier);
-  narrow(suspects,
-         world.among(suspects, [](const RankState& rank) { return rank.process->death->out_of_memory; }));
+  narrow(suspects, out_of_memory(world, suspects));
   narrow(suspects, first_to_die(world, suspects, clearly_earlier));
   Indices peers;
   for (const Index index : cut_off) {
@@ -97,6 +108,14 @@ Verdict error_verdict(const Scene& scene, const Indices& failed, const MpiError&
                                    shortened(scene.world[*peer].process->node));
   }
   if (!error.text.empty()) verdict.details.push_back("MPI said: " + shortened(error.text, 300));
+  if (error.error_class == "MPI_ERR_TRUNCATE") {
+    verdict.advice = "More was sent than this call receives. Compare the counts and types at both ends.";
+  }
+  // Where a peer has left out a collective, the rank that fails may be the one that is right.
+  if (const Ruling mismatch = collective_mismatch(Scene(scene.snapshot, World::View::last_known))) {
+    verdict.summary += " " + mismatch->summary;
+    verdict.advice = user_advice_for(Kind::collective_mismatch);
+  }
   verdict.marks = {error.operation.call + function_path(scene.world.facts(error.stack))};
   return verdict;
 }
@@ -113,7 +132,8 @@ Verdict crash_verdict(const Scene& scene, const Indices& failed) {
   if (rank.process->death && rank.process->death->out_of_memory) how += ", when its node ran out of memory";
   Verdict verdict{
       .kind = Kind::crash, .culprits = failed, .summary = fmt::format("{} {}.", who(scene, failed), how)};
-  if (record != nullptr && record->address != 0 && !record->from_outside) {
+  verdict.advice = crash_advice_for(signal.value_or(SIGKILL), record != nullptr && record->from_outside);
+  if (record != nullptr && !record->from_outside && (signal == SIGSEGV || signal == SIGBUS)) {
     verdict.details.push_back(fmt::format("The faulting address was {:#x}.", record->address));
   }
   if (rank.mpi() && !rank.mpi()->recent.empty()) {
@@ -153,15 +173,38 @@ bool fault_came_first(const World& world, const Indices& faults, const Indices& 
   return !precedes(world, struck, faults, vague ? clearly_earlier : clean_up_time);
 }
 
+Verdict ended_from_outside() { return {.summary = "The job was ended from outside."}; }
+
 // `timeout` and the like end all ranks at once, and so does a script that kills its own launcher.
-bool was_ended_as_a_whole(const Scene& scene, const Indices& struck, bool gently) {
-  const World& world = scene.world;
-  if (!world.among(struck, [](const RankState& rank) { return rank.process->death->out_of_memory; }).empty())
-    return false;
-  const Indices dead = world.with(Stance::dead);
-  const bool together =
-      dead.size() == world.size() && first_to_die(world, dead, clearly_earlier).size() == dead.size();
+bool was_ended_as_a_whole(const Scene& scene, bool gently) {
+  const bool together = all_died_together(scene.world);
   return scene.snapshot.ways_out.empty() ? gently && together : gently || together;
+}
+
+Ruling blame_for_kill(const Scene& scene, const Indices& struck, const Indices& cut_off, bool gently) {
+  const bool for_memory = !out_of_memory(scene.world, struck).empty();
+  const Indices first = first_killed(scene, struck, cut_off);
+  // With no rank that stands out, this is what cancelling the step or killing its launcher looks like.
+  const bool as_one = first.empty() && all_died_together(scene.world);
+  if (for_memory || !(as_one || was_ended_as_a_whole(scene, gently))) return blame(scene, first);
+  return all_died_together(scene.world) ? Ruling(ended_from_outside()) : std::nullopt;
+}
+
+// A watchdog thread or an alarm ends a rank inside a call, and so does MPI when it has lost a peer. It was
+// the rank's own choice if it came first, or with deaths of which none stands out by being outside MPI.
+void sort_out_exits_in_calls(const World& world, std::map<Ending, Indices>& by_ending) {
+  const Indices& leavers = by_ending[Ending::left_call];
+  const auto may_lead = [&](Ending ending) {
+    const Indices& others = by_ending[ending];
+    const bool all_in_calls =
+        world.among(others, [](const RankState& rank) { return rank.calls.empty(); }).empty();
+    return precedes(world, leavers, others, same_moment) ||
+           (all_in_calls && !precedes(world, others, leavers, same_moment));
+  };
+  const bool chose = may_lead(Ending::killed) && may_lead(Ending::terminated);
+  Indices& kin = by_ending[chose ? Ending::quit : Ending::terminated];
+  kin.insert(kin.end(), leavers.begin(), leavers.end());
+  std::ranges::sort(kin);
 }
 
 }  // namespace
@@ -169,10 +212,11 @@ bool was_ended_as_a_whole(const Scene& scene, const Indices& struck, bool gently
 Ruling first_failure(const Scene& scene) {
   const World& world = scene.world;
   if (world.with(Stance::dead).empty()) return std::nullopt;
-  if (scene.snapshot.ended_from_outside) return Verdict{.summary = "The job was ended from outside."};
+  if (scene.snapshot.ended_from_outside) return ended_from_outside();
   std::map<Ending, Indices> by_ending;
   for (Index index = 0; index < world.size(); ++index)
     by_ending[ending_of(world, world[index])].push_back(index);
+  sort_out_exits_in_calls(world, by_ending);
   const Indices& quit = by_ending[Ending::quit];
   const Indices& cut_off = by_ending[Ending::cut_off];
   const bool gently = by_ending[Ending::killed].empty();
@@ -192,9 +236,8 @@ Ruling first_failure(const Scene& scene) {
   if (cut_off_first) {
     return follows_a_quit(cut_off) ? Ruling() : blame(scene, first_to_die(world, cut_off, same_moment));
   }
-  if (struck.empty() || follows_a_quit(struck) || was_ended_as_a_whole(scene, struck, gently))
-    return std::nullopt;
-  return blame(scene, first_killed(scene, struck, cut_off));
+  if (struck.empty() || follows_a_quit(struck)) return std::nullopt;
+  return blame_for_kill(scene, struck, cut_off, gently);
 }
 
 }  // namespace hangsight::diagnosis

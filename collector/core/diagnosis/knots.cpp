@@ -137,11 +137,12 @@ Ruling unmatched_message(const Scene& scene) {
 Ruling deadlock(const Scene& scene) {
   const Indices& cycle = scene.knotted;
   if (cycle.empty()) return std::nullopt;
-  return Verdict{.kind = Kind::deadlock,
-                 .culprits = cycle,
-                 .summary = scene.subject(cycle, "waits for itself", "wait for each other") +
-                            others_text(scene, cycle) + ".",
-                 .details = near_misses(scene, cycle)};
+  const std::string alone = "waits for itself in " + scene.call_name(cycle.front());
+  return Verdict{
+      .kind = Kind::deadlock,
+      .culprits = cycle,
+      .summary = scene.subject(cycle, alone, "wait for each other") + others_text(scene, cycle) + ".",
+      .details = near_misses(scene, cycle)};
 }
 
 }  // namespace hangsight::diagnosis

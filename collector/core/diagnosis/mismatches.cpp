@@ -138,17 +138,17 @@ Ruling collective_mismatch(const Scene& scene) {
   return std::nullopt;
 }
 
-Ruling collective_after_the_rest_finalized(const Scene& scene) {
-  return judge_attendance(scene, [&](const Operation& operation, const Attendance& attendance) -> Ruling {
-    const Indices finalized = scene.world.among(
-        attendance.absent, [](const RankState& rank) { return rank.mpi()->phase >= Phase::finalizing; });
-    if (finalized.size() <= scene.groups.seats(operation.on).size() / 2) return std::nullopt;
-    return Verdict{.kind = Kind::collective_mismatch,
-                   .culprits = attendance.entered,
-                   .summary = fmt::format("{} {}, but {} went to MPI_Finalize without it.",
-                                          scene.subject(attendance.entered, "called", "called"),
-                                          describe(operation, scene.labels), scene.named(finalized))};
-  });
+Indices gone_after_freeing(const Scene& scene) {
+  const Indices gone = scene.world.where([](const RankState& rank) { return rank.gone; });
+  if (gone.empty()) return {};
+  for (const auto& [key, meeting] : meetings_of(scene)) {
+    if (meeting.waiters.empty() || meeting.difference != Difference::call) continue;
+    return scene.world.among(gone, [&, at = key](const RankState& rank) {
+      const Operation* part = part_in(rank, at);
+      return part != nullptr && part->call == "MPI_Comm_free";
+    });
+  }
+  return {};
 }
 
 Ruling window_or_file_mismatch(const Scene& scene) {

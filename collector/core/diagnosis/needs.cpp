@@ -89,10 +89,24 @@ void Needs::add(Tally& tally, const Operation& operation) {
     case Pattern::init: push(tally.certain, crowds_->not_initializing()); return;
     case Pattern::finalize: push(tally.certain, crowds_->not_finalizing()); return;
     case Pattern::file: return;
-    // Among requests, one that needs nobody is simply complete.
-    case Pattern::local: tally.opaque = tally.opaque || tally.operations.size() == 1; return;
+    case Pattern::local: add_local(tally, operation); return;
     default: tally.opaque = true;
   }
+}
+
+// Detaching the buffer of MPI_Bsend waits for some message that nobody has received.
+void Needs::add_local(Tally& tally, const Operation& operation) {
+  // Among requests, one that needs nobody is simply complete.
+  if (tally.operations.size() > 1) return;
+  if (operation.call == "MPI_Buffer_detach" && counts_messages(tally.index)) {
+    for (const Channel& channel : (*world_)[tally.index].mpi()->channels) {
+      const auto peer = groups_->peer(tally.index, channel.on, channel.peer);
+      const auto source = groups_->own_rank(tally.index, channel.on);
+      if (peer && source && messages_->has_unclaimed(*peer, channel.on, {source, channel.tag}))
+        tally.possible.push_back(*peer);
+    }
+  }
+  tally.opaque = tally.possible.empty();
 }
 
 bool Needs::counts_messages(Index index) const {

@@ -38,6 +38,7 @@ class Needs {
   Wait wait_for_all(Index index, std::span<const Operation> operations);
   Wait either(const std::vector<Wait>& waits);
   void add(Tally& tally, const Operation& operation);
+  void add_local(Tally& tally, const Operation& operation);
   void add_receive(Tally& tally, const Operation& operation);
   void add_send(Tally& tally, const Operation& operation);
   void add_collective(Tally& tally, const Operation& operation);

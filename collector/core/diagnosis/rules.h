@@ -20,6 +20,7 @@ struct Verdict {
   Lines details;
   Lines doubts;          // its own; those that hold for every kind are added later
   bool failure = false;  // a rank has died of it
+  std::string advice;    // where there is a better next step than the kind's usual one
   Lines marks;           // what tells this fault from others, where the ranks' present calls do not
 };
 using Ruling = std::optional<Verdict>;
@@ -43,13 +44,16 @@ Lines ledger_lines(const Scene& scene, bool always);
 Ruling startup(const Scene& scene);
 Ruling io_blocked(const Scene& scene);
 Ruling thread_deadlock(const Scene& scene);
+// A straggler whose return would let somebody go on.
+Ruling decisive_straggler(const Scene& scene);
 Ruling straggler(const Scene& scene);
 Ruling busy_elsewhere(const Scene& scene);
 Ruling idle(const Scene& scene);
 
 // mismatches.cpp
 Ruling collective_mismatch(const Scene& scene);
-Ruling collective_after_the_rest_finalized(const Scene& scene);
+// Ranks that freed a communicator and went on to MPI_Finalize, while others wait in a collective on it.
+Indices gone_after_freeing(const Scene& scene);
 Ruling window_or_file_mismatch(const Scene& scene);
 
 // knots.cpp

@@ -7,6 +7,8 @@
 #include <iterator>
 #include <map>
 
+#include "core/diagnosis/threads.h"
+
 namespace hangsight::diagnosis {
 namespace {
 
@@ -58,6 +60,20 @@ Indices Scene::awaited_with(Stance stance) const {
   return world.among(awaited, [&](const RankState& rank) { return rank.stance == stance; });
 }
 
+Indices Scene::decisive() const {
+  NodeFlags never(graph.size());
+  for (const Index index : matched) never[index] = true;
+  const NodeFlags free = graph.released(never);
+  Nodes starts;
+  for (const Index index : waiting) {
+    if (const auto node = waits[index].node; node && free[*node]) starts.push_back(*node);
+  }
+  const NodeFlags reached = graph.reached(starts, free);
+  Indices found = awaited;
+  std::erase_if(found, [&](Index index) { return !reached[index]; });
+  return found;
+}
+
 std::string Scene::named(const Indices& indices) const {
   if (indices.size() != 2) return ranks_text(world.ranks_of(indices));
   return fmt::format("ranks {} and {}", world[indices[0]].rank(), world[indices[1]].rank());
@@ -105,7 +121,7 @@ std::string Scene::call_text(Index index) const {
 }
 
 std::string Scene::place(Index index) const {
-  const Thread* thread = world[index].thread();
+  const Thread* thread = telling_thread(world[index]);
   const Frame* frame = thread != nullptr ? world.facts(thread->python).innermost : nullptr;
   if (frame == nullptr) frame = world.facts(thread).innermost;
   return frame != nullptr ? frame_text(*frame) : std::string();

@@ -29,6 +29,8 @@ struct Scene {
   bool awaits_unseen = false;
 
   Indices awaited_with(Stance stance) const;
+  // The awaited ranks that hold up somebody who waits for no knot and no unfinished operation besides.
+  Indices decisive() const;
   // "rank 3" or "ranks 0-2".
   std::string named(const Indices& indices) const;
   // The same to start a sentence, with the verb that agrees: "Rank 3 waits" or "Ranks 0-2 wait".

@@ -34,11 +34,31 @@ Lines cycle_lines(const Scene& scene, Index index) {
   for (const Thread* thread : lock_cycle(*scene.world[index].process)) {
     if (lines.size() == most_threads_shown) break;
     const Frame* frame = scene.world.facts(thread).innermost;
-    lines.push_back(fmt::format("Thread {} of {} waits for thread {}{}.", thread->id, scene.named({index}),
-                                *thread->awaited_thread,
+    const std::string awaited = thread->awaited_thread == thread->id
+                                    ? "a lock that it holds itself"
+                                    : fmt::format("thread {}", *thread->awaited_thread);
+    lines.push_back(fmt::format("Thread {} of {} waits for {}{}.", thread->id, scene.named({index}), awaited,
                                 in_place(frame != nullptr ? frame_text(*frame) : "")));
   }
   return lines;
+}
+
+std::string lock_up_text(const Scene& scene, const Indices& locked, Index shown) {
+  const std::size_t cycle = lock_cycle(*scene.world[shown].process).size();
+  if (cycle == 1)
+    return scene.subject(locked, "waits for a lock that it holds", "wait for locks that they hold");
+  return fmt::format("The threads of {} {}", scene.named(locked),
+                     cycle == 0 ? "all wait on locks or conditions" : "wait for each other's locks");
+}
+
+Ruling blame_stragglers(const Scene& scene, const Indices& slow) {
+  if (slow.empty()) return std::nullopt;
+  Verdict verdict{.kind = Kind::straggler, .culprits = slow, .details = cycle_lines(scene, slow.front())};
+  verdict.summary = fmt::format("{}; {}.", doings(scene, slow, "are outside MPI"), scene.victims_of(slow));
+  if (scene.world[slow.front()].computes()) {
+    verdict.doubts = {"From outside, an endless loop and a long computation look the same."};
+  }
+  return verdict;
 }
 
 bool is_in_one_long_sleep(const Process& process, Duration timeout) {
@@ -100,26 +120,27 @@ Ruling thread_deadlock(const Scene& scene) {
   const Indices proven = without(locked, unproven);
   const Index shown = proven.empty() ? locked.front() : proven.front();
   Verdict verdict{.kind = Kind::thread_deadlock, .culprits = locked, .details = cycle_lines(scene, shown)};
-  verdict.summary =
-      fmt::format("The threads of {} {}{}; {}.", scene.named(locked),
-                  proven.empty() ? "all wait on locks or conditions" : "wait for each other's locks",
-                  in_place(scene.place(shown)), scene.victims_of(locked));
+  verdict.summary = fmt::format("{}{}; {}.", lock_up_text(scene, locked, shown), in_place(scene.place(shown)),
+                                scene.victims_of(locked));
   if (!unproven.empty()) {
     verdict.doubts = {fmt::format("The locks of {} form no cycle that we can see.", scene.named(unproven))};
   }
   return verdict;
 }
 
-Ruling straggler(const Scene& scene) {
+Ruling decisive_straggler(const Scene& scene) {
   const Indices slow = laggards(scene);
   if (slow.empty()) return std::nullopt;
-  Verdict verdict{.kind = Kind::straggler, .culprits = slow, .details = cycle_lines(scene, slow.front())};
-  verdict.summary = fmt::format("{}; {}.", doings(scene, slow, "are outside MPI"), scene.victims_of(slow));
-  if (scene.world[slow.front()].computes()) {
-    verdict.doubts = {"From outside, an endless loop and a long computation look the same."};
+  Ruling ruling = blame_stragglers(scene, without(slow, without(slow, scene.decisive())));
+  if (!ruling) return ruling;
+  for (const auto fault : {collective_mismatch, deadlock}) {
+    if (const Ruling other = fault(scene))
+      ruling->details.push_back("There is a fault besides. " + other->summary);
   }
-  return verdict;
+  return ruling;
 }
+
+Ruling straggler(const Scene& scene) { return blame_stragglers(scene, laggards(scene)); }
 
 // Idle workers wait like this in healthy jobs, and so do the first ranks of a hang that is still spreading.
 // So it is told only after twice the timeout.

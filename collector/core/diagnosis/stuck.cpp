@@ -122,9 +122,11 @@ Ruling stuck_in_mpi(const Scene& scene) {
       !world.where(writes).empty()) {
     return std::nullopt;
   }
-  // A partner that has only just come makes the others look matched for a moment.
+  // A partner that has only just come makes the others look matched for a moment, and MPI_Init on a busy
+  // node is often just slow.
+  const bool starting = world[scene.matched.front()].is_in(Pattern::init);
   const auto overdue = [&](Index index) { return world[index].process->mpi_quiet / 2 >= world.patience(); };
-  if (!world.with(Stance::active).empty() && std::ranges::none_of(scene.matched, overdue))
+  if ((starting || !world.with(Stance::active).empty()) && std::ranges::none_of(scene.matched, overdue))
     return std::nullopt;
 
   // Those further on wait for these, so the matched ranks are the ones furthest behind.
@@ -156,11 +158,18 @@ Ruling out_of_sight(const Scene& scene) {
   const bool opaque =
       std::ranges::any_of(scene.waiting, [&](Index index) { return scene.waits[index].opaque; });
   if (!opaque && !scene.awaits_unseen) return std::nullopt;
-  const std::string reason = world.unseen().empty()
-                                 ? "we cannot tell for whom"
-                                 : fmt::format("we cannot see {}", ranks_text(world.unseen()));
-  return Verdict{.kind = Kind::straggler,
-                 .summary = fmt::format("{}, and {}.", capitalized(scene.victims_of({})), reason)};
+  const std::string waits = capitalized(scene.victims_of({}));
+  if (!world.unseen().empty()) {
+    return Verdict{.kind = Kind::straggler,
+                   .summary = fmt::format("{}, and we cannot see {}.", waits, ranks_text(world.unseen()))};
+  }
+  // When every rank waits and there is nobody else, nobody is left to be late.
+  const auto looks_out = [](const RankState& rank) {
+    return rank.stance != Stance::waiting || rank.is_in(Pattern::outside) || rank.mpi()->outside_peers;
+  };
+  return Verdict{.kind = world.where(looks_out).empty() ? Kind::deadlock : Kind::straggler,
+                 .summary = waits + ", and we cannot tell for whom.",
+                 .doubts = {"The arguments that the probe keeps do not say whom these calls need."}};
 }
 
 }  // namespace hangsight::diagnosis

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/diagnosis/describe.h"
+#include "core/text.h"
 
 namespace hangsight::diagnosis {
 namespace {
@@ -26,6 +27,13 @@ std::string file_name(const BlockedFile& file) {
   if (file.descriptor == 0) return fmt::format("standard input ({})", path);
   if (file.descriptor == 1) return fmt::format("standard output ({})", path);
   return path;
+}
+
+// The youngest, since a shell usually stands between the rank and the program that it has started.
+std::string child_text(const RankState& rank) {
+  const auto youngest = std::ranges::max_element(rank.relatives, {}, &Process::pid);
+  if (youngest == rank.relatives.end() || (*youngest)->pid < rank.process->pid) return "";
+  return fmt::format(" ({}, pid {})", shortened(base_name((*youngest)->executable)), (*youngest)->pid);
 }
 
 }  // namespace
@@ -91,15 +99,29 @@ bool has_free_mpi_thread(const RankState& rank) {
 }
 
 const Thread* thread_blocked_on_file(const RankState& rank) {
-  const Thread* main = rank.thread();
+  const Thread* main = telling_thread(rank);
   if (main == nullptr || std::ranges::any_of(rank.relatives, &Process::computes)) return nullptr;
   if (main->activity == Activity::io) return main;
-  if (main->activity == Activity::futex && !rank.process->computes) return first_in_io(*rank.process);
   if (main->activity != Activity::child) return nullptr;
   for (const Process* relative : rank.relatives) {
     if (const Thread* thread = first_in_io(*relative)) return thread;
   }
   return nullptr;
+}
+
+const Thread* telling_thread(const RankState& rank) {
+  const Thread* main = rank.thread();
+  if (main == nullptr || rank.stance != Stance::outside) return main;
+  if (!rank.calls.empty() && rank.mpi()) {
+    if (const Thread* beside = find_thread(*rank.process, rank.mpi()->main_thread)) main = beside;
+  }
+  if (main->activity != Activity::futex) return main;
+  for (const Thread* thread : own_threads(*rank.process)) {
+    const bool in_call = std::ranges::count(rank.calls, thread->id, &ThreadCall::thread) > 0;
+    if (!in_call && thread->activity == (rank.process->computes ? Activity::running : Activity::io))
+      return thread;
+  }
+  return main;
 }
 
 std::string blocked_file_text(const Thread& thread) {
@@ -112,8 +134,10 @@ std::string blocked_file_text(const Thread& thread) {
 
 std::string activity_text(const RankState& rank) {
   if (const Thread* blocked = thread_blocked_on_file(rank)) return "blocks " + blocked_file_text(*blocked);
-  if (rank.process->computes) return "computes";
-  const Thread* thread = rank.thread();
+  const Thread* thread = telling_thread(rank);
+  // A thread that spins in MPI beside it uses a CPU too.
+  const bool runs = rank.calls.empty() || thread == nullptr || thread->activity == Activity::running;
+  if (rank.process->computes && runs) return "computes";
   switch (thread != nullptr ? thread->activity : Activity::unknown) {
     case Activity::running: return "runs now and then";
     case Activity::timed:
@@ -121,7 +145,7 @@ std::string activity_text(const RankState& rank) {
                                         : "sleeps on a timer";
     case Activity::futex: return "waits on a lock or a condition";
     case Activity::io:
-    case Activity::child: return "waits for a child process";
+    case Activity::child: return "waits for a child process" + child_text(rank);
     case Activity::endless: return "sleeps with no timeout";
     case Activity::disk: return "sleeps in the kernel (state D)";
     case Activity::stopped:

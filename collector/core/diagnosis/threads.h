@@ -28,6 +28,9 @@ bool has_free_mpi_thread(const RankState& rank);
 // The thread, of the rank or of a child that it waits for, that holds the rank up on a file. May be null.
 const Thread* thread_blocked_on_file(const RankState& rank);
 
+// The thread whose place says most: the rank's own, unless that only waits for one that works. May be null.
+const Thread* telling_thread(const RankState& rank);
+
 // "in read on standard input"
 std::string blocked_file_text(const Thread& thread);
 

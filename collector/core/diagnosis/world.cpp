@@ -39,10 +39,18 @@ bool works_beside_its_calls(const RankState& rank) {
            (thread->activity == Activity::io || thread->activity == Activity::futex);
   };
   if (std::ranges::all_of(rank.calls, has_given_up)) return true;
-  // A listener thread may wait all day while the main thread computes.
   const Thread* main = find_thread(*rank.process, rank.mpi()->main_thread);
-  return main != nullptr && main->activity == Activity::running && !rank.mpi()->calls.empty() &&
-         std::ranges::find(rank.calls, main->id, &ThreadCall::thread) == rank.calls.end();
+  if (main == nullptr || rank.mpi()->calls.empty() ||
+      std::ranges::count(rank.calls, main->id, &ThreadCall::thread) > 0) {
+    return false;
+  }
+  if (main->activity == Activity::running) return true;
+  // A listener thread may wait all day, whatever the main thread does but wait for it.
+  const auto listens = [](const ThreadCall& call) {
+    return call.operation.from && !call.operation.from->peer;
+  };
+  return std::ranges::all_of(rank.calls, listens) &&
+         (main->activity != Activity::futex || !lock_cycle(*rank.process).empty());
 }
 
 StackFacts facts_of(const Stack& stack) {
