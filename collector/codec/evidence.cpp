@@ -36,6 +36,8 @@ HANGSIGHT_FIELDS(LostNode, node, ranks, down)
 HANGSIGHT_FIELDS(Snapshot, timeout, quiet, size, parallel, launcher, processes, stacks, nodes, gaps, lost,
                  lost_patience, ways_out, remarks, output_tail, silent_for, ended_from_outside)
 
+HANGSIGHT_CODEC(Frame);
+HANGSIGHT_CODEC(Membership);
 HANGSIGHT_CODEC(MpiState);
 HANGSIGHT_CODEC(Thread);
 HANGSIGHT_CODEC(Process);

@@ -19,11 +19,14 @@ std::string json_text(const Json& json, int indent = -1);
 // Fails on text that is not JSON or is nested absurdly deep.
 Result<Json> parse_json(std::string_view text);
 
-#define HANGSIGHT_DECLARE_JSON(Type)           \
-  void to_json(Json& json, const Type& value); \
+#define HANGSIGHT_DECLARE_JSON(Type)                                         \
+  void to_json(Json& json, const Type& value);                               \
+  void write_fields(std::string& out, const Type& value, const Type& usual); \
   void from_json(const Json& json, Type& value)  // NOLINT(bugprone-macro-parentheses)
 
-HANGSIGHT_DECLARE_JSON(RankSet);
+void to_json(Json& json, const RankSet& value);
+void from_json(const Json& json, RankSet& value);
+
 HANGSIGHT_DECLARE_JSON(Frame);
 HANGSIGHT_DECLARE_JSON(Stack);
 HANGSIGHT_DECLARE_JSON(Operation);

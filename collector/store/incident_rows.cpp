@@ -76,18 +76,19 @@ IncidentId write_incident(Db& db, const Incident& incident, const Snapshot* evid
   Incident numbered = incident;
   const IncidentId id = numbered.id = known.value_or(new_id.value_or(unused_id(db)));
   if (known) withdraw(db, id);
-  insert_row(
-      db, "incident",
-      layout.values(std::move(numbered), {{"program", to_sql(base_name(incident.program.executable))},
-                                          {"culprit_nodes", fold_hosts(incident.finding.culprit_nodes)}}));
+  Inserter(db, "incident")
+      .add(layout.values(std::move(numbered),
+                         {{"program", to_sql(base_name(incident.program.executable))},
+                          {"culprit_nodes", fold_hosts(incident.finding.culprit_nodes)}}));
   if (evidence != nullptr) {
     if (known) erase_snapshot(db, id);
-    write_snapshot(db, id, *evidence);
+    write_snapshot(db, id, *evidence, incident.finding.culprits);
+  } else {
+    mark_culprits(db, id, incident.finding.culprits);
   }
   // What is derived comes from the stored row, so that withdrawing it undoes exactly this.
   const Incident stored = read_outline(db, id);
   write_nodes(db, stored);
-  mark_culprits(db, id, stored.finding.culprits);
   index_functions(db, id, stored.detected);
   tally(db, stored, Change::added);
   return id;

@@ -9,17 +9,24 @@
 
 namespace hangsight {
 
-// The JSON of the fields that differ from their defaults.
-template <class Record>
-std::string sparse_json(const Record& record);
-
 struct NamedValue {
   const char* name;
   SqlValue value;
 };
 using NamedValues = std::vector<NamedValue>;
 
-void insert_row(Db& db, std::string_view table, NamedValues values);
+// Adds rows to one table. All must name the same columns.
+class Inserter {
+ public:
+  Inserter(Db& db, std::string_view table) : db_(&db), table_(table) {}
+  void add(NamedValues values);
+
+ private:
+  Db* db_;
+  std::string_view table_;
+  std::string sql_;
+  std::vector<SqlValue> arguments_;
+};
 
 template <class Record>
 struct Column {
@@ -48,8 +55,9 @@ struct Layout {
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the columns move their fields out of it
   NamedValues values(Record record, NamedValues others = {}) const {
+    others.reserve(others.size() + columns.size() + 1);
     for (const auto& column : columns) others.push_back({column.name, column.move_out(record)});
-    others.push_back({"detail", sparse_json(record)});
+    others.push_back({"detail", encode(record)});
     return others;
   }
 

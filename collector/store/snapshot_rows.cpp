@@ -39,28 +39,36 @@ const Layout<Membership> membership_layout{{
     HANGSIGHT_COLUMN("freed", freed),
 }};
 
-void write_process(Db& db, IncidentId incident, std::int64_t position, Process process) {
-  std::int64_t next = 0;
-  for (Thread& thread : std::exchange(process.threads, {})) {
-    const SqlValue stack = thread.samples.empty() ? SqlValue{} : to_sql(thread.samples.front());
-    NamedValues place{{"incident", incident}, {"process", position}, {"position", next++}, {"stack", stack}};
-    insert_row(db, "thread", thread_layout.values(std::move(thread), std::move(place)));
-  }
-  SqlValue call;
-  if (process.mpi) {
-    if (!process.mpi->calls.empty()) call = process.mpi->calls.front().operation.call;
-    next = 0;
-    for (Membership& object : std::exchange(process.mpi->objects, {})) {
-      NamedValues place{{"incident", incident}, {"process", position}, {"position", next++}};
-      insert_row(db, "membership", membership_layout.values(std::move(object), std::move(place)));
+void write_processes(Db& db, IncidentId incident, const std::vector<Process>& processes,
+                     const RankSet& culprits) {
+  Inserter process_rows(db, "process");
+  Inserter thread_rows(db, "thread");
+  Inserter membership_rows(db, "membership");
+  std::int64_t position = 0;
+  for (Process process : processes) {
+    std::int64_t next = 0;
+    for (Thread& thread : std::exchange(process.threads, {})) {
+      const SqlValue stack = thread.samples.empty() ? SqlValue{} : to_sql(thread.samples.front());
+      NamedValues place{
+          {"incident", incident}, {"process", position}, {"position", next++}, {"stack", stack}};
+      thread_rows.add(thread_layout.values(std::move(thread), std::move(place)));
     }
+    SqlValue call;
+    if (process.mpi) {
+      if (!process.mpi->calls.empty()) call = process.mpi->calls.front().operation.call;
+      next = 0;
+      for (Membership& object : std::exchange(process.mpi->objects, {})) {
+        NamedValues place{{"incident", incident}, {"process", position}, {"position", next++}};
+        membership_rows.add(membership_layout.values(std::move(object), std::move(place)));
+      }
+    }
+    NamedValues others{{"incident", incident},
+                       {"position", position++},
+                       {"culprit", to_sql(culprits.contains(process.rank))},
+                       {"dead", to_sql(process.death.has_value())},
+                       {"call", call}};
+    process_rows.add(process_layout.values(std::move(process), std::move(others)));
   }
-  NamedValues others{{"incident", incident},
-                     {"position", position},
-                     {"culprit", to_sql(false)},
-                     {"dead", to_sql(process.death.has_value())},
-                     {"call", call}};
-  insert_row(db, "process", process_layout.values(std::move(process), std::move(others)));
 }
 
 // Calls `add` with each of the table's records and the process that it belongs to.
@@ -95,18 +103,21 @@ std::vector<Process> read_processes(Db& db, IncidentId incident) {
 
 }  // namespace
 
-void write_snapshot(Db& db, IncidentId incident, const Snapshot& snapshot) {
-  Snapshot rest = snapshot;
-  write_stacks(db, incident, std::exchange(rest.stacks, {}));
+void write_snapshot(Db& db, IncidentId incident, const Snapshot& snapshot, const RankSet& culprits) {
+  write_stacks(db, incident, snapshot.stacks);
+  write_processes(db, incident, snapshot.processes, culprits);
   std::int64_t next = 0;
-  for (Process& process : std::exchange(rest.processes, {})) {
-    write_process(db, incident, next++, std::move(process));
-  }
-  next = 0;
-  for (const Gap& gap : std::exchange(rest.gaps, {})) {
+  for (const Gap& gap : snapshot.gaps) {
     db.run("INSERT INTO gap VALUES (?, ?, ?, ?, ?)", incident, next++, gap.node, gap.rank, gap.reason);
   }
-  insert_row(db, "snapshot", snapshot_layout.values(std::move(rest), {{"incident", incident}}));
+  // The rest, without a copy of the lists that grow with the ranks. Binding every field makes the compiler
+  // refuse a new one that is forgotten here.
+  const auto& [timeout, quiet, size, parallel, launcher, processes, stacks, nodes, gaps, lost, lost_patience,
+               ways_out, remarks, output_tail, silent_for, ended_from_outside] = snapshot;
+  Snapshot rest{
+      timeout, quiet, size,          parallel, launcher, {},          {},         nodes,
+      {},      lost,  lost_patience, ways_out, remarks,  output_tail, silent_for, ended_from_outside};
+  Inserter(db, "snapshot").add(snapshot_layout.values(std::move(rest), {{"incident", incident}}));
 }
 
 Snapshot read_snapshot(Db& db, IncidentId incident) {

@@ -4,7 +4,7 @@
 
 namespace hangsight {
 
-void write_snapshot(Db& db, IncidentId incident, const Snapshot& snapshot);
+void write_snapshot(Db& db, IncidentId incident, const Snapshot& snapshot, const RankSet& culprits);
 // An empty one, if the incident has no evidence.
 Snapshot read_snapshot(Db& db, IncidentId incident);
 void erase_snapshot(Db& db, IncidentId incident);

@@ -33,7 +33,7 @@ RowId intern(Db& db, const Frame& frame) {
   arguments.reserve(values.size());
   for (const NamedValue& value : values) arguments.push_back(value.value);
   if (Rows known = db.query_with(lookup, arguments); known.next()) return known.take<RowId>();
-  insert_row(db, "frame", std::move(values));
+  Inserter(db, "frame").add(std::move(values));
   return db.last_row_id();
 }
 

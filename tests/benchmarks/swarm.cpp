@@ -178,13 +178,13 @@ void measure(const Settings& settings, std::uint32_t agents, Pid server) {
 
 int main(int argc, char** argv) {
   using namespace hangsight;
-  const auto agents = argc == 2 ? number_in<std::uint32_t>(argv[1]) : std::nullopt;
+  const auto agents = argc == 2 ? number_in<std::uint32_t>(argv[1]).value_or(0) : 0;
   const auto settings =
       agents >= stalling_jobs ? load_settings("") : failure("usage: swarm_benchmark AGENTS, at least 500");
   if (!settings) return fmt::print(stderr, "{}\n", settings.error()), 2;
-  const rlimit descriptors{*agents + 1000, *agents + 1000};
+  const rlimit descriptors{agents + 1000, agents + 1000};
   setrlimit(RLIMIT_NOFILE, &descriptors);
   const Pid server = fork();
   if (server == 0) return serve(*settings);
-  measure(*settings, *agents, server);
+  measure(*settings, agents, server);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 namespace hangsight {
 namespace {
@@ -30,6 +32,22 @@ void add_part(Snapshot& whole, std::map<Stack, StackId>& known, Snapshot part) {
   if (!part.output_tail.empty()) whole.output_tail = std::move(part.output_tail);
 }
 
+// A process is large, so they are put in order with no second list of them.
+void sort_by_rank(std::vector<Process>& processes) {
+  std::vector<std::size_t> source(processes.size());
+  std::iota(source.begin(), source.end(), 0);
+  std::ranges::stable_sort(
+      source, {}, [&](std::size_t at) { return std::pair(processes[at].rank, !processes[at].principal); });
+  for (std::size_t start = 0; start < source.size(); ++start) {
+    std::size_t at = start;
+    while (source[at] != start) {
+      std::swap(processes[at], processes[source[at]]);
+      at = std::exchange(source[at], at);
+    }
+    source[at] = at;
+  }
+}
+
 // Whether the death says of itself that nobody asked for it.
 bool has_marked_death(const Process& process) {
   const auto& mpi = process.mpi;
@@ -42,14 +60,16 @@ bool has_marked_death(const Process& process) {
 Snapshot assemble(const Look& look, const Job& job, std::vector<Snapshot> parts) {
   Snapshot whole = look.frame;
   std::map<Stack, StackId> known;
+  std::size_t processes = 0;
+  for (const Snapshot& part : parts) processes += part.processes.size();
+  whole.processes.reserve(processes);
   for (Snapshot& part : parts) add_part(whole, known, std::move(part));
   whole.stacks.resize(known.size());
   while (!known.empty()) {
     auto entry = known.extract(known.begin());
     whole.stacks[entry.mapped()] = std::move(entry.key());
   }
-  std::ranges::stable_sort(whole.processes, {},
-                           [](const Process& p) { return std::pair(p.rank, !p.principal); });
+  sort_by_rank(whole.processes);
 
   if (std::ranges::count(job.limited_steps, look.step) > 0)
     whole.ways_out.emplace_back("the step has its own time limit");

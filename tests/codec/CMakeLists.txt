@@ -1,0 +1,1 @@
+hangsight_test(codec LABEL unit USES hangsight_codec)
