@@ -21,7 +21,7 @@ function(follow_debian_policy root component)
   file(WRITE ${docs}/changelog "hangsight (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium\n\n"
     "  * Version ${CPACK_PACKAGE_VERSION}.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${date}\n")
   compress(${docs}/changelog)
-  file(WRITE ${docs}/copyright "Hangsight has no licence yet.\n")
+  file(WRITE ${docs}/copyright "Copyright 2026 the Hangsight project. It has no licence yet.\n")
   if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/${component}/lintian-overrides)
     configure_file(${CMAKE_CURRENT_LIST_DIR}/${component}/lintian-overrides
       ${root}/usr/share/lintian/overrides/${name} COPYONLY)

@@ -45,7 +45,7 @@ set(CPACK_RPM_CLI_USER_FILELIST "%config(noreplace) /etc/hangsight/hangsight.con
 
 hangsight_package(DAEMON hangsight-daemon
   "The server, and the agent for compute nodes.\nNeither starts until you enable it.")
-set(CPACK_DEBIAN_DAEMON_PACKAGE_DEPENDS "hangsight (= ${PROJECT_VERSION}), munge")
+set(CPACK_DEBIAN_DAEMON_PACKAGE_DEPENDS "hangsight (= ${PROJECT_VERSION}), munge, procps")
 set(CPACK_DEBIAN_DAEMON_PACKAGE_CONTROL_EXTRA ${here}/daemon/postinst ${here}/daemon/prerm)
 set(CPACK_RPM_DAEMON_PACKAGE_REQUIRES "hangsight = ${PROJECT_VERSION}, munge")
 set(CPACK_RPM_DAEMON_POST_INSTALL_SCRIPT_FILE ${here}/daemon/postinst)
