@@ -15,8 +15,8 @@ mpis=("${@:2}")
 read -ra languages <<<"${LANGUAGES:-c c++ mpif.h mpi mpi_f08 mpi4py}"
 
 PATH=$build/stage/bin:$PATH
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# shellcheck source=tests/mpi_settings.sh
+source "$here/mpi_settings.sh"
 # One node needs no network.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader UCX_TLS=self,posix I_MPI_FABRICS=shm
 # conda-forge's wrappers would otherwise ask for its own compilers.

@@ -37,6 +37,7 @@ struct WatchedStep {
   std::optional<StepCgroup> cgroup;
   std::uint64_t keeper_offsets = 0;
   bool keeper_gone = false;
+  bool sampled = false;   // until then it does not age: the time since the last sample was not its own
   bool released = false;  // the server has done with its script
 };
 

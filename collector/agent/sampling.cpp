@@ -83,12 +83,14 @@ void Census::sample(Duration elapsed, bool follow_writes) {
     if (watched.cgroup && watched.cgroup->frozen()) frozen_steps_.insert(key);
     if (follow_writes) wrote |= changes(watched.keeper_offsets, output_offsets(step.keeper.pid));
   }
-  bool any_runs = false;
+  bool any_aged = false;
   for (std::size_t i = 0; i < found.size(); ++i) {
-    wrote |= sample_member(*found[i], elapsed, follow_writes, found);
-    any_runs |= !found[i]->death && !found[i]->vitals.stopped();
+    const bool ages = steps_.at(found[i]->step).sampled;
+    wrote |= sample_member(*found[i], ages ? elapsed : Duration{}, follow_writes, found);
+    any_aged |= ages && !found[i]->death && !found[i]->vitals.stopped();
   }
-  unwritten_ = wrote || !follow_writes ? Duration{} : unwritten_ + (any_runs ? elapsed : Duration{});
+  unwritten_ = wrote || !follow_writes ? Duration{} : unwritten_ + (any_aged ? elapsed : Duration{});
+  for (auto& [key, watched] : steps_) watched.sampled = true;
 
   const WallTime now = wall_now();
   std::erase_if(members_,

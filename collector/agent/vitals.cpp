@@ -28,7 +28,7 @@ bool Vitals::take_page(const PagePulse& pulse) {
     idle_samples_since_poll_ = polled ? 0 : std::min(idle_samples_since_poll_ + 1, polling_samples);
   }
   const bool now_in_mpi = pulse.blocked || polling();
-  mpi_moved_ = !page_ || progressed || (now_in_mpi && !was_in_mpi);
+  mpi_moved_ |= !page_ || progressed || (now_in_mpi && !was_in_mpi);
   used_mpi_ = progressed || pulse.blocked || (page_ && page_->blocked);
   seen_mpi_progress_ |= progressed;
   page_ = pulse;
@@ -38,6 +38,7 @@ bool Vitals::take_page(const PagePulse& pulse) {
 void Vitals::skip_proc(Duration elapsed) {
   counters_.reset();
   stopped_for_.reset();
+  mpi_moved_ = false;
   mpi_quiet_ = {};
   io_quiet_ += elapsed;
   recent_cpu_ = recent_time_;
@@ -51,7 +52,7 @@ bool Vitals::take_proc(const ProcStat& stat, const ProcIo& io, bool frozen, Dura
     stopped_for_.reset();
   }
   const Duration aged = stopped() || resumed ? Duration{} : elapsed;
-  mpi_quiet_ = mpi_moved_ ? Duration{} : mpi_quiet_ + aged;
+  mpi_quiet_ = std::exchange(mpi_moved_, false) ? Duration{} : mpi_quiet_ + aged;
   io_quiet_ += aged;
 
   const auto before = std::exchange(counters_, Counters{stat, io});

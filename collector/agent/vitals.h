@@ -52,7 +52,7 @@ class Vitals {
   std::optional<Duration> stopped_for_;
   Duration mpi_quiet_{};
   Duration io_quiet_{};
-  bool mpi_moved_ = false;  // at this sample
+  bool mpi_moved_ = false;  // since the last sample
   bool used_mpi_ = false;   // at any time between the last two samples
   int idle_samples_since_poll_ = polling_samples;
   double recent_cpu_ = 1;  // these two fade with each sample

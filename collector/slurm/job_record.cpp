@@ -49,7 +49,8 @@ JobRecord record_of(const Row& row) {
       .id = number("JobID"),
       .state = text("State"),
       .reason = text("Reason"),
-      .exited_badly = number("exit_code") != 0,
+      // Slurm 22.05 prints a wait status, and 24.11 "STATUS:SIGNAL".
+      .exited_badly = text("exit_code").find_first_of("123456789") != std::string::npos,
       .preempted = number("PreemptTime") != 0,
       .held = text("PriorityLong") == "0",
       .node_count = number("NumNodes"),

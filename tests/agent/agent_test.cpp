@@ -56,6 +56,14 @@ TEST_F(Sampled, AWaitIsTimedFromTheCallsStartAndNotFromTheWorkBeforeIt) {
   EXPECT_EQ(vitals.mpi_quiet(), 3s);
 }
 
+TEST_F(Sampled, APageThatArrivesBetweenSamplesStartsTheClockOfMpi) {
+  sample(100);
+  page = PagePulse{.blocked = true};
+  vitals.take_page(*page);
+  sample(3);
+  EXPECT_EQ(vitals.mpi_quiet(), 2s);
+}
+
 TEST_F(Sampled, FailedPollsAreNoProgress) {
   page = PagePulse{};
   for (int i = 0; i < 10; ++i, ++page->polls) sample();
@@ -222,6 +230,15 @@ TEST_F(Script, TheProgramStandsForTheTaskAndNotTheShellAroundIt) {
   EXPECT_TRUE(comes_to([](const JobPulse& job) {
     return job.worlds.at(0).program.executable.ends_with("/sleep") && job.script_busy;
   }));
+}
+
+TEST_F(Script, ANewStepIsNotAgedByTheTimeThatItsNodeWasIdle) {
+  start("exec sleep 600");
+  census.sample(1h, true);
+  census.sample(1s, true);
+  const JobPulse job = pulse_of(census, wall_now());
+  EXPECT_LE(job.worlds.at(0).quiet.value(), 1s);
+  EXPECT_LE(job.unwritten, 1s);
 }
 
 TEST_F(Script, TimeoutIsAWayOut) {

@@ -8,8 +8,9 @@ inputs=$(dirname "$(realpath "$0")")/injections
 PATH=$(realpath "$1")/stage/bin:$PATH
 mkdir -p "$2"
 results=$(realpath "$2")
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+# shellcheck source=tests/mpi_settings.sh
+source "$inputs/../../mpi_settings.sh"
+export OMP_NUM_THREADS=1 OMPI_MCA_pml=ob1
 # One node and no plugins to probe, which makes each start several times quicker.
 export OMPI_MCA_btl=self,vader OMPI_MCA_osc=sm,pt2pt OMPI_MCA_plm=isolated HWLOC_PLUGINS_PATH=/nonexistent
 programs=(cp2k lammps lu)

@@ -45,6 +45,11 @@ field() {
   squeue --noheader --states=all --jobs="${1%+*}" --Format="JobArrayID:|,$2:" | sed -n "s/^$1|//p"
 }
 
+# exit_code JOB: as STATUS:SIGNAL. Releases of squeue differ in how they print it.
+exit_code() {
+  scontrol show job "$1" | sed -n 's/.* ExitCode=//p'
+}
+
 # await_state LABEL STATE
 await_state() {
   await "job $1 to be $2" prints "$2" field "$1" State

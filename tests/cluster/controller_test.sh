@@ -86,7 +86,7 @@ state_while_completing() {
 }
 
 has_exit_code() {
-  [[ $(field "$1" exit_code) != 0 ]]
+  [[ $(exit_code "$1") != 0:0 ]]
 }
 
 cancel_and_await_death() {

@@ -58,7 +58,7 @@ runs_as_if_unwatched() {
   job=$(submit -N2 -n2 <<<'echo before; srun --mpi=pmix relax 100; echo after $?; exit 3')
   await_state "$job" FAILED
   same "$(<"slurm-$job.out")" $'before\nsum 1\nafter 0'
-  same "$(field "$job" exit_code)" $((3 << 8))
+  same "$(exit_code "$job")" 3:0
   start_hangsight
   same "$(incidents "$job" 'map(select(.certainty == "confirmed"))')" '[]'
 }

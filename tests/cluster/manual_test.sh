@@ -1,7 +1,10 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # Runs the commands that the manual shows, with a real incident for its 41 and a running job for its 8123.
 cluster=(--set Timeout=3s --slurm 'PartitionName=debug Nodes=ALL')
-pages=("$(dirname "$(realpath "${BASH_SOURCE[0]}")")"/../../{README.md,docs/*.md})
+repository=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..
+pages=("$repository"/{README.md,docs/*.md})
+# shellcheck source=tests/mpi_settings.sh
+source "$repository/tests/mpi_settings.sh"
 
 # Whole lines of code blocks, and the commands in the text that have no placeholder.
 shown_commands() {
@@ -25,7 +28,6 @@ alone_commands_and_queries_work() {
   id=$(incidents "$hung" '.[0].id')
   printf '#!/bin/sh\n' | tee job.sh tool solver >/dev/null
   chmod +x tool solver
-  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   export XDG_STATE_HOME=$PWD
 
   while read -r line; do

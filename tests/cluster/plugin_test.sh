@@ -273,6 +273,6 @@ alone_a_useless_run_folder_leaves_the_job_as_it_was() {
   job=$(submit <<<'echo "[$LD_PRELOAD]"; exit 3')
   await_state "$job" FAILED
   same "$(<"slurm-$job.out")" "[]"
-  same "$(field "$job" exit_code)" $((3 << 8))
+  same "$(exit_code "$job")" 3:0
   same "$(sinfo --noheader --list-reasons)" ""
 }

@@ -14,8 +14,8 @@ source "$here/../../etc/cluster/control.sh"
 source "$here/../cluster/checks.sh"
 
 PATH=$build/stage/bin:$build/tests/programs:$PATH
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+# shellcheck source=tests/mpi_settings.sh
+source "$here/../mpi_settings.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

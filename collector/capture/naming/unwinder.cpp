@@ -147,6 +147,8 @@ std::optional<Trace> with_recovered_frame_pointer(unw_addr_space_t cache, Walk& 
   for (std::uint64_t slot = first; slot - first < capture_limits::stack_bytes; slot += word) {
     const auto returns_to = walk.word_at(slot + word);
     if (!returns_to) break;
+    // libunwind 1.8 would take it for the end of a whole stack.
+    if (*returns_to == 0) continue;
     const bool predicted = locals && slot == first;
     if (!predicted && !returns_from(*stuck.function, *returns_to, walk.space, walk.memory)) continue;
     walk.registers[frame_pointer_register] = slot;
