@@ -7,6 +7,7 @@
 
 #include "core/diagnosis/describe.h"
 #include "render/evidence_text.h"
+#include "render/own_output.h"
 #include "render/phrases.h"
 #include "render/terminal.h"
 #include "render/tree_text.h"
@@ -69,8 +70,10 @@ void write_list(Sheet& sheet, std::string_view title, const std::vector<std::str
 }
 
 // A job that repeats one line while it hangs must not push out the lines before it.
-void write_last_output(Sheet& sheet, const Snapshot& snapshot) {
-  const std::vector<std::string> lines = output_lines(snapshot);
+void write_last_output(Sheet& sheet, const Report& report) {
+  const std::vector<std::string> all = output_lines(report.snapshot);
+  std::vector<std::string> lines = report.incident.finding.failure ? own_output(all) : all;
+  if (lines.empty()) lines = all;
   std::vector<Spans> last;
   std::size_t end = lines.size();
   while (end > 0 && last.size() < most_output_lines) {
@@ -81,7 +84,7 @@ void write_last_output(Sheet& sheet, const Snapshot& snapshot) {
     end = first;
   }
   if (last.empty()) return;
-  sheet.heading(end > 0 ? "Last output (more with --output)" : "Last output");
+  sheet.heading(end > 0 || lines.size() < all.size() ? "Last output (more with --output)" : "Last output");
   std::for_each(last.rbegin(), last.rend(), [&](const Spans& line) { sheet.line(line); });
 }
 
@@ -123,7 +126,7 @@ std::string report_text(const Report& report, const TextLayout& layout, const De
     sheet.heading("Stacks");
     write_brief_tree(sheet, folded_tree(report.snapshot, finding.culprits));
   }
-  if (!depth.output) write_last_output(sheet, report.snapshot);
+  if (!depth.output) write_last_output(sheet, report);
   write_list(sheet, "Could not be read", gap_lines(report.snapshot), depth.ranks ? unlimited : most_gaps);
   write_advice(sheet, report);
   write_evidence(sheet, report, depth);

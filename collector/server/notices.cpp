@@ -16,8 +16,7 @@ Result<> comment_and_mail(Controller& controller, const std::string& label, std:
                           const std::string& line) {
   return controller.job(label).and_then([&](const std::optional<Job>& job) -> Result<> {
     if (!job || job->uid != uid) return {};
-    Result<> commented =
-        job->state <= JobState::suspended ? controller.comment(*job, line) : Result<>();
+    Result<> commented = job->state <= JobState::suspended ? controller.comment(*job, line) : Result<>();
     if (job->mail_to.empty()) return commented;
     return controller.mail(*job, fmt::format("Hangsight: job {}", label), line + '\n').and_then([&] {
       return commented;

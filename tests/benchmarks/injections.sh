@@ -86,6 +86,8 @@ score() {
     echo nobody-blamed
   elif names "$2" "$6"; then
     echo right-culprit
+  elif [[ $4 == mpi-error ]] && hangsight list --database run.db -P -o summary | grep -qE "(was|,|but) rank $2\b"; then
+    echo named-as-peer
   else
     echo wrong-culprit
   fi

@@ -102,6 +102,16 @@ TEST(Report, ARepeatedLineDoesNotPushOutEarlierOutput) {
               HasSubstr("  | cannot open settings.in\n  | 20%\n  | alive  (50 times)\n"));
 }
 
+TEST(Report, AfterAFailureTheLauncherDoesNotPushOutTheProgramsLastWords) {
+  Report report = deadlock(4);
+  const std::string rule = std::string(74, '-') + "\n";
+  report.snapshot.output_tail = "step 9\n  what():  no mesh\n[n2:02913] Signal: Aborted (6)\n\n" + rule +
+                                "mpirun noticed that\n" + rule + "srun: error: n2: task 2: Aborted\n";
+  EXPECT_THAT(report_text(report), HasSubstr("srun: error"));
+  report.incident.finding.failure = true;
+  EXPECT_THAT(report_text(report), HasSubstr("--output)\n  | step 9\n  |   what():  no mesh\n\n"));
+}
+
 TEST(Report, GapsWithOneReasonShareALine) {
   Report report = deadlock(4);
   report.snapshot.gaps = {

@@ -31,6 +31,7 @@ TEST(Crash, ARanksOwnSignalBeatsTheOrderOfDeaths) {
   Sketch job = at_work();
   job.in({1}, finalize);
   job.mpi(1).fatal_signal = {.number = SIGSEGV,
+                             .thread = job.thread(1).id,
                              .stack = job.stack({user("main"), probe_frame, user("release_cache")})};
   job.mpi(0).fatal_signal = {.number = SIGTERM, .from_outside = true};
   job.dies({0, 2, 3});
@@ -90,6 +91,16 @@ TEST(Crash, IsNotHiddenByAPeerThatMpiEndsForIt) {
   job.dies({0}, 0ms, exit_code_1);
   job.dies({1, 2, 3}, 1ms, SIGKILL);
   EXPECT_EQ(gist(job), "crash 2 confirmed");
+}
+
+TEST(Crash, OfAnotherThreadIsNotInsideTheCall) {
+  Sketch job(2);
+  job.in({0, 1}, barrier());
+  job.mpi(1).fatal_signal = {.number = SIGSEGV, .thread = job.mpi(1).calls[0].thread};
+  job.dies({0, 1});
+  EXPECT_EQ(lacks(job, {"inside MPI_Barrier"}), "");
+  ++job.mpi(1).fatal_signal->thread;
+  EXPECT_NE(lacks(job, {"inside MPI_Barrier"}), "");
 }
 
 TEST(Crash, AdvisesByTheSignal) {
@@ -158,6 +169,15 @@ TEST(MpiError, BlamesTheCallThatFailedUnlessTheRankSurvivedIt) {
   EXPECT_EQ(lacks(job, {"invalid communicator", "sum_density", "0x75bcd15"}), "");
   job.mpi(2).error->survived = true;
   EXPECT_EQ(gist(job), "none");
+}
+
+TEST(MpiError, InAWaitNamesTheRequestAndItsPeer) {
+  Sketch job(3);
+  job.waits(1, Pattern::all_of, {recv(2, 7)});
+  job.mpi(1).error = {.operation = job.mpi(1).calls[0].operation, .error_class = "MPI_ERR_TRUNCATE"};
+  job.dies({0, 1, 2});
+  EXPECT_EQ(gist(job), "mpi-error 1 confirmed");
+  EXPECT_EQ(lacks(job, {"Its peer was rank 2", "source=2, tag=7"}), "");
 }
 
 TEST(MpiError, TellsOfAMismatchBehindIt) {

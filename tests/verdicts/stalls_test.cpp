@@ -122,6 +122,7 @@ TEST(Deadlock, AWindowLockWaitsForItsHolderAndNotItsTarget) {
   job.in({0, 1}, barrier());
   job.in({2}, lock);
   EXPECT_EQ(gist(job), "deadlock 1-2 confirmed");
+  EXPECT_EQ(lacks(job, {"Rank 1 holds the lock of MPI_Win_lock(exclusive, target=0)"}), "");
   job.mpi(2).locks = {lock};
   job.in({2}, {.call = "MPI_Win_unlock", .pattern = Pattern::one_sided, .on = 5, .to = Envelope{0}});
   EXPECT_EQ(gist(job), "deadlock 1-2 confirmed");
@@ -369,6 +370,15 @@ TEST(StuckInMpi, IsNotATransferWhoseSenderComputes) {
   job.did(0, as("MPI_Isend", send(1, 1)));
   job.in({1}, recv(0, 1));
   EXPECT_EQ(gist(job), "straggler 0 suspected");
+}
+
+TEST(StuckInMpi, InACallbackPointsAtTheProgramAndNotAtTheNode) {
+  Sketch job = all_in(barrier());
+  EXPECT_NE(job.finding().admin_advice, "");
+  job.thread(1).samples = {job.stack({user("main"), probe_frame, user("sum")})};
+  EXPECT_EQ(gist(job), "stuck-in-mpi 1 suspected");
+  EXPECT_EQ(lacks(job, {"the program's own code runs in sum"}), "");
+  EXPECT_EQ(job.finding().admin_advice, "");
 }
 
 TEST(StuckInMpi, GivesASlowStartLonger) {

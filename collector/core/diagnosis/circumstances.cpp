@@ -87,6 +87,20 @@ Lines lineage_lines(const Scene& scene, const std::vector<Party>& parties) {
   return lineage.empty() ? Lines{} : Lines{lineage};
 }
 
+Lines window_lock_lines(const Scene& scene, const Verdict& verdict) {
+  constexpr std::size_t most_holders = 3;
+  Lines lines;
+  for (const Index index : verdict.culprits) {
+    const RankState& rank = scene.world[index];
+    if (lines.size() == most_holders) break;
+    // In a flush or an unlock, it may still be waiting for that lock.
+    if (!rank.mpi() || rank.mpi()->locks.empty() || rank.is_in(Pattern::one_sided)) continue;
+    lines.push_back(fmt::format("{} the lock of {}.", scene.subject({index}, "holds", ""),
+                                describe(rank.mpi()->locks.front(), scene.labels)));
+  }
+  return lines;
+}
+
 Lines machine_lines(const Scene& scene, const Verdict& verdict) {
   Lines lines;
   if (!verdict.culprits.empty()) add_culprit_lines(scene, verdict.culprits.front(), lines);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/diagnosis/explain.h"
+#include "core/diagnosis/threads.h"
 
 namespace hangsight {
 namespace {
@@ -80,6 +81,7 @@ void weigh(const Scene& scene, const Verdict& verdict, Finding& finding) {
 
 Lines details_of(const Scene& scene, const Verdict& verdict, const std::vector<Party>& parties) {
   Lines details = verdict.details;
+  append(details, window_lock_lines(scene, verdict));
   append(details, lineage_lines(scene, parties));
   append(details, ledger_lines(scene, verdict.kind == Kind::none || verdict.kind == Kind::comm_exhaustion));
   append(details, machine_lines(scene, verdict));
@@ -88,6 +90,15 @@ Lines details_of(const Scene& scene, const Verdict& verdict, const std::vector<P
     details.push_back(capitalized(shortened(remark, 300)));
   }
   return details;
+}
+
+// A callback, a pipe and a socket give an admin nothing to check.
+bool is_the_programs_own(const Scene& scene, const Verdict& verdict) {
+  if (verdict.culprits.empty()) return false;
+  const RankState& rank = scene.world[verdict.culprits.front()];
+  if (verdict.kind == Kind::stuck_in_mpi) return scene.world.runs_user_code_in_mpi(rank);
+  const Thread* blocked = verdict.kind == Kind::io_blocked ? thread_blocked_on_file(rank) : nullptr;
+  return blocked != nullptr && blocked->file && !blocked->file->path.starts_with('/');
 }
 
 }  // namespace
@@ -112,7 +123,7 @@ Finding diagnose(const Snapshot& snapshot) {
     finding.summary += fmt::format(" {}.", capitalized(scene.victims_of(verdict.culprits)));
   }
   finding.details = details_of(scene, verdict, finding.parties);
-  finding.admin_advice = admin_advice_for(finding);
+  if (!is_the_programs_own(scene, verdict)) finding.admin_advice = admin_advice_for(finding);
   return finding;
 }
 

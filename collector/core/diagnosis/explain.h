@@ -15,6 +15,8 @@ Lines near_misses(const Scene& scene, const Indices& ranks);
 // The lineage of the objects in the parties' calls.
 Lines lineage_lines(const Scene& scene, const std::vector<Party>& parties);
 // What the kernel says of the culprits and their nodes.
+// The window locks that culprits hold.
+Lines window_lock_lines(const Scene& scene, const Verdict& verdict);
 Lines machine_lines(const Scene& scene, const Verdict& verdict);
 
 std::string user_advice_for(Kind kind);

@@ -51,11 +51,21 @@ Indices out_of_memory(const World& world, const Indices& dead) {
   return world.among(dead, [](const RankState& rank) { return rank.process->death->out_of_memory; });
 }
 
+// A wait on one request fails with that request.
+const Operation& failed_operation(const RankState& rank, const MpiError& error) {
+  const bool in_wait = rank.calls.size() == 1 && rank.calls.front().operation.call == error.operation.call;
+  return in_wait && rank.calls.front().requests.size() == 1 ? rank.calls.front().requests.front()
+                                                            : error.operation;
+}
+
 std::optional<Index> peer_in_error(const Scene& scene, Index index) {
   const MpiError* error = fatal_error(scene.world[index]);
   if (error == nullptr) return std::nullopt;
-  const auto peer = error->operation.from.value_or(error->operation.to.value_or(Envelope{})).peer;
-  return peer ? scene.groups.peer(index, error->operation.on, *peer) : std::nullopt;
+  const Operation& failed = failed_operation(scene.world[index], *error);
+  const bool from_root = failed.root && error->error_class == "MPI_ERR_TRUNCATE";
+  const auto peer = from_root ? failed.root : failed.from.value_or(failed.to.value_or(Envelope{})).peer;
+  const auto found = peer ? scene.groups.peer(index, failed.on, *peer) : std::nullopt;
+  return found != index ? found : std::nullopt;
 }
 
 void narrow(Indices& suspects, Indices likelier) {
@@ -109,7 +119,9 @@ Verdict error_verdict(const Scene& scene, const Indices& failed, const MpiError&
   }
   if (!error.text.empty()) verdict.details.push_back("MPI said: " + shortened(error.text, 300));
   if (error.error_class == "MPI_ERR_TRUNCATE") {
-    verdict.advice = "More was sent than this call receives. Compare the counts and types at both ends.";
+    verdict.advice =
+        "More was sent than this call receives. Compare the counts and types at both ends, and check that "
+        "the sender has left out no message.";
   }
   // Where a peer has left out a collective, the rank that fails may be the one that is right.
   if (const Ruling mismatch = collective_mismatch(Scene(scene.snapshot, World::View::last_known))) {
@@ -128,7 +140,9 @@ Verdict crash_verdict(const Scene& scene, const Indices& failed) {
   std::string how = signal ? "died of " + signal_name(*signal) : "died without a trace, as by SIGKILL";
   if (record != nullptr && record->from_outside) how += " from another process";
   how += site_of(scene, first);
-  if (!rank.calls.empty() && !rank.calls.front().polling) how += ", inside " + scene.call_text(first);
+  const ThreadCall* call = rank.calls.empty() ? nullptr : &rank.calls.front();
+  if (call != nullptr && !call->polling && (record == nullptr || record->thread == call->thread))
+    how += ", inside " + scene.call_text(first);
   if (rank.process->death && rank.process->death->out_of_memory) how += ", when its node ran out of memory";
   Verdict verdict{
       .kind = Kind::crash, .culprits = failed, .summary = fmt::format("{} {}.", who(scene, failed), how)};

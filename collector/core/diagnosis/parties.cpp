@@ -29,8 +29,11 @@ struct Draft {
 
 std::string dead_text(const Scene& scene, Index index) {
   const RankState& rank = scene.world[index];
-  if (const MpiError* error = fatal_error(rank))
-    return "failed in " + describe(error->operation, scene.labels);
+  if (const MpiError* error = fatal_error(rank)) {
+    const bool in_wait = scene.call_name(index) == error->operation.call && !rank.calls.empty() &&
+                         !rank.calls.front().requests.empty();
+    return "failed in " + (in_wait ? scene.call_text(index) : describe(error->operation, scene.labels));
+  }
   if (!rank.calls.empty()) return "died in " + scene.call_text(index);
   if (!rank.mpi()) return "ended";
   if (rank.mpi()->phase == Phase::finalized) return "ended after MPI_Finalize";

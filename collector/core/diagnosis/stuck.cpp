@@ -135,13 +135,18 @@ Ruling stuck_in_mpi(const Scene& scene) {
            (rank.thread() != nullptr && rank.thread()->activity == Activity::disk);
   });
   if (culprits.empty()) culprits = scene.matched;
-  std::string summary = fmt::format("{} not return from {}, though every partner has matched it",
-                                    scene.subject(culprits, "does", "do"), scene.call_text(culprits.front()));
+  const Index first = culprits.front();
+  const bool in_callback = world.runs_user_code_in_mpi(world[first]);
+  std::string summary =
+      fmt::format("{} not return from {}, {}", scene.subject(culprits, "does", "do"), scene.call_text(first),
+                  in_callback ? "where the program's own code runs" + in_place(scene.place(first))
+                              : "though every partner has matched it");
   if (culprits.size() < scene.waiting.size()) summary += "; " + scene.victims_of(culprits);
   return Verdict{.kind = Kind::stuck_in_mpi,
                  .culprits = culprits,
                  .summary = summary + ".",
-                 .doubts = stuck_doubts(scene)};
+                 .doubts = stuck_doubts(scene),
+                 .advice = in_callback ? "Check why that callback or signal handler does not return." : ""};
 }
 
 Ruling out_of_sight(const Scene& scene) {
