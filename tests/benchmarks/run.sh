@@ -1,8 +1,8 @@
 #!/bin/bash
-# usage: run.sh [PART]...     PART is calls, start, srun, snapshot, agent, swarm, scale or history; all by default.
+# usage: run.sh [PART]...     PART is a row of docs/performance.md; all by default.
 #
-# Builds the release preset and prints the figures of docs/performance.md. It wants a quiet machine and root.
-# shellcheck disable=SC2317 # the parts are called by name
+# Builds the release preset and prints the figures. It wants a quiet machine and root.
+# shellcheck disable=SC2317,SC2016 # the parts are called by name
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$here/../..
@@ -44,12 +44,47 @@ part_calls() {
   done | ratios
 }
 
+# application NAME [WRAPPER]...: on two ranks, each under the wrapper.
+application() {
+  local -A commands=([cp2k]="cp2k.psmp -i $here/injections/cp2k.inp" [lammps]="lmp -in melt.lammps" [hpcc]=hpcc)
+  cp "$here"/../applications/* .
+  # shellcheck disable=SC2086 # the command's words
+  OMP_NUM_THREADS=1 mpirun.openmpi -n 2 "${@:2}" ${commands[$1]} >/dev/null
+}
+
+part_share() {
+  local name
+  for name in cp2k lammps hpcc; do
+    application "$name" env LD_PRELOAD="$probe" valgrind -q --tool=callgrind --compress-strings=no \
+      --compress-pos=no --callgrind-out-file="profile.$name.%p" 2>/dev/null
+    # The line after "calls=" holds the callee's cost.
+    awk -v name="$name" '/^ob=/ { part = /libhangsight_probe/ ? "probe" : /libmpi|libopen-|mca_|pmix|libevent|hwloc/ ? "mpi" : "rest" }
+      /^calls=/ { getline; next } /^[0-9]/ { sum[part] += $2 }
+      END { printf "%s: the probe runs %.3f%% of the instructions outside MPI\n", name, 100 * sum["probe"] / sum["rest"] }
+    ' "profile.$name".*
+  done
+}
+
+watched_application() {
+  "$build/stage/bin/hangsight" run --database run.db -- "$here/run.sh" --inside application "$1"
+}
+
+part_applications() {
+  local name
+  for name in cp2k lammps hpcc; do
+    for _ in {1..7}; do
+      echo "$name,us $(took "$here/run.sh" --inside application "$name") $(took watched_application "$name")"
+    done
+  done | ratios
+}
+
 part_start() {
-  local name preload
+  local without
   cc -shared -x c /dev/null -o empty.so
-  for name in probe empty; do
-    [[ $name == probe ]] && preload=$probe || preload=$PWD/empty.so
-    for _ in {1..1000}; do echo "true,$name,us $(took /bin/true) $(LD_PRELOAD=$preload took /bin/true)"; done
+  for _ in {1..1000}; do
+    without=$(took /bin/true)
+    echo "true,probe,us $without $(LD_PRELOAD=$probe took /bin/true)"
+    echo "true,empty,us $without $(LD_PRELOAD=$PWD/empty.so took /bin/true)"
   done | ratios
 }
 
@@ -66,7 +101,7 @@ inside_srun() {
 part_srun() { in_cluster inside_srun; }
 
 has_probed() {
-  [[ $(hangsight jobs --noheader --parsable2 --format probed) == "$1" ]]
+  [[ $(hangsight jobs --noheader --parsable2 --format probed 2>/dev/null) == "$1" ]]
 }
 
 # start_ranks COUNT ARGUMENT...: of tests/programs/trouble.c; prints the job's id.
@@ -91,6 +126,45 @@ inside_snapshot() {
   echo "snapshot-against-gdb,us $(took hangsight snapshot "$job") $(took each_rank gdb -batch -ex bt -p)" | ratios
 }
 part_snapshot() { in_cluster inside_snapshot; }
+
+# longest_gap PID COMMAND...: the longest that gaps.c was held up while the command ran.
+longest_gap() {
+  kill -USR1 "$1"
+  "${@:2}" >/dev/null 2>&1
+  kill -USR1 "$1"
+  sleep 0.05
+  tail -1 gaps.out
+}
+
+inside_stop() {
+  local job pid
+  cc -g -O1 "$here/gaps.c" -o gaps
+  job=$(sbatch --parsable -o gaps.out --wrap 'exec taskset -c 1 ./gaps')
+  pid=$(await "the job" pgrep -x gaps)
+  sleep 1
+  for _ in {1..15}; do
+    echo "gdb-against-snapshot,us $(longest_gap "$pid" hangsight snapshot "$job") $(longest_gap "$pid" gdb -batch -ex bt -p "$pid")"
+    echo "gdb-against-nothing,us $(longest_gap "$pid" sleep 0.05) $(longest_gap "$pid" gdb -batch -ex bt -p "$pid")"
+  done | ratios
+}
+# The job gets a core to itself.
+part_stop() { (taskset -pc 0 "$BASHPID" >/dev/null && in_cluster inside_stop); }
+
+# From one minute on, a timeout has the default's intervals. The jobs hang at different moments of a sample.
+inside_action() {
+  local job jobs=()
+  mpicc.openmpi -g -pthread "$root/tests/programs/trouble.c" -o trouble
+  for _ in {1..5}; do
+    jobs+=("$(sbatch --parsable -n 2 --wrap 'srun --mpi=pmix nice ./trouble ring')")
+    sleep 2
+  done
+  patience=200 await "the jobs to end" eval '[[ -z $(squeue --noheader) ]]'
+  for job in "${jobs[@]}"; do
+    squeue --noheader --states=all --jobs="$job" --format='%T %M' |
+      awk -F '[ :]' '{print $1, "after the timeout and", $2 * 60 + $3 - 60, "s"}'
+  done
+}
+part_action() { in_cluster inside_action --set Timeout=1; }
 
 agent_time() {
   cat "/proc/$(<"$CLUSTER_DIR/pid/agent-n1")"/task/*/schedstat | awk '{sum += $1} END {printf "%.0f\n", sum}'
@@ -125,7 +199,7 @@ part_scale() {
 part_history() { "$build/tests/history/history_benchmark" history.db; }
 
 if [[ ${1:-} == --inside ]]; then
-  "$2"
+  "${@:2}"
   exit
 fi
 (cd "$root" && cmake --preset release -DBUILD_TESTING=ON >/dev/null)
@@ -133,5 +207,5 @@ ninja --quiet -C "$build" hangsight hangsightd hangsight-capture plugin/all {sca
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-(($#)) || set -- calls start srun snapshot agent swarm scale history
+(($#)) || set -- calls share applications start srun snapshot stop agent action swarm scale history
 for part in "$@"; do "part_$part"; done
