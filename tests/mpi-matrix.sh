@@ -46,7 +46,7 @@ use_mvapich() { from_conda mvapich mvapich; python=(); }
 # impi_rt has no headers, but it has MPICH's ABI, except in mpi_f08.
 use_intel() {
   from_conda intel impi_rt mpi4py
-  local flags=("$(pkg-config --cflags-only-I mpich | xargs)" -L"$prefix/lib")
+  local flags=("$(pkg-config --cflags-only-I mpich | xargs)" -L"$prefix/lib" -Xlinker --no-as-needed)
   cc=(gcc "${flags[@]}" -lmpi) cxx=(g++ -DMPICH_SKIP_MPICXX "${flags[@]}" -lmpi) fc=(gfortran "${flags[@]}" -lmpifort -lmpi)
   [[ $language != mpi_f08 ]] || fc=()
   export I_MPI_ROOT=$prefix
@@ -74,11 +74,20 @@ prepare_fortran() {
   fi
 }
 
+# After an abort, MVAPICH's launcher can exit and leave ranks spinning.
+end_leftovers() {
+  local pid
+  for pid in $(pgrep -x program); do
+    [[ ! /proc/$pid/cwd -ef . ]] || kill -KILL "$pid" 2>/dev/null || true
+  done
+}
+
 # gives NAME TIMEOUT STATUS VERDICT: STATUS is a pattern, and VERDICT is that of the run's last incident.
 gives() {
   local status=0 verdict
   timeout -k 10 180 hangsight run --database "$1.db" --timeout "$2" -- "${mpirun[@]}" -n 4 "${program[@]}" "$1" \
     >"$1.out" 2>&1 </dev/null || status=$?
+  end_leftovers
   verdict=$(hangsight list --database "$1.db" --json |
     jq -r '.incidents[0] // empty | [.kind, .certainty, .culprit_ranks] | join(" ")')
   # shellcheck disable=SC2053 # a pattern
@@ -92,7 +101,7 @@ try_language() {
   local failed=()
   prepare "$1"
   ((${#program[@]})) || { echo "not available" && return; }
-  gives ring 1s 124 "deadlock confirmed 0-3" || failed+=(deadlock)
+  gives ring 2s 124 "deadlock confirmed 0-3" || failed+=(deadlock)
   gives bad_rank 1m '[1-9]*' "mpi-error confirmed 2" || failed+=(failure)
   gives quick 1m 0 "" || failed+=(healthy)
   ((${#failed[@]} == 0)) || { echo "FAILED: ${failed[*]}" && return 1; }

@@ -109,7 +109,10 @@ std::set<std::string> ways_out(const Census& census, const std::vector<LocalWorl
     if (member.own_timeout) ways.insert("mpirun has a timeout of its own");
     add_ancestors(member);
   }
+  const bool has_launcher = !above.empty();
   for (const LocalWorld& world : worlds) {
+    // Beside a launcher, a timer above some other program of the script ends no rank.
+    if (has_launcher && world.placement == nullptr && world.step->script) continue;
     for (const auto& [rank, member] : world.principals) add_ancestors(*member);
   }
   for (const Member* member : above) {
@@ -140,7 +143,7 @@ void describe_script(const Census& census, JobPulse& pulse) {
     if (member.launcher != Launcher::none) {
       pulse.script_busy |= ++launchers > 1;
     } else {
-      pulse.script_busy = pulse.script_busy || !only_waits(id.pid);
+      pulse.script_busy = pulse.script_busy || member.vitals.computes() || !only_waits(id.pid);
     }
   }
 }

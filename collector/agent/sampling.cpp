@@ -83,12 +83,20 @@ void Census::sample(Duration elapsed, bool follow_writes) {
     if (watched.cgroup && watched.cgroup->frozen()) frozen_steps_.insert(key);
     if (follow_writes) wrote |= changes(watched.keeper_offsets, output_offsets(step.keeper.pid));
   }
-  bool any_aged = false;
+  std::optional<bool> ranks_aged;
+  bool script_aged = false;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const bool ages = steps_.at(found[i]->step).sampled;
     wrote |= sample_member(*found[i], ages ? elapsed : Duration{}, follow_writes, found);
-    any_aged |= ages && !found[i]->death && !found[i]->vitals.stopped();
+    const Member& member = *found[i];
+    if (member.death) continue;
+    const bool aged = ages && !member.vitals.stopped();
+    if (member.launcher == Launcher::none && (member.placement || !step_of(member).script))
+      ranks_aged = aged || ranks_aged.value_or(false);
+    script_aged |= aged;
   }
+  // The shell and the launcher run on when all ranks are stopped.
+  const bool any_aged = ranks_aged.value_or(script_aged);
   unwritten_ = wrote || !follow_writes ? Duration{} : unwritten_ + (any_aged ? elapsed : Duration{});
   for (auto& [key, watched] : steps_) watched.sampled = true;
 

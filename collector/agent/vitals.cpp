@@ -68,7 +68,8 @@ bool Vitals::take_proc(const ProcStat& stat, const ProcIo& io, bool frozen, Dura
     io_quiet_ = {};
     seen_io_ = true;
   }
-  return wrote;
+  // To miss a write could end the job, so it is MPI's only if something was read as well.
+  return wrote || (io.written != before->io.written && io.read == before->io.read);
 }
 
 void Vitals::take_sleeps(std::uint64_t sleeps, Duration elapsed) {

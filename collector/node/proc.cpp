@@ -33,6 +33,31 @@ bool is_stored_file(std::string_view target) {
          std::ranges::none_of(others, [&](std::string_view prefix) { return target.starts_with(prefix); });
 }
 
+// `line` has a system call's number, and then its arguments in hexadecimal.
+bool is_endless_wait(std::string_view line) {
+  const auto words = split(line, ' ');
+  if (words.size() < 7) return false;
+  const auto is_null = [&](std::size_t argument) { return words[argument] == "0x0"; };
+  const auto is_minus_one = [&](std::size_t argument) { return words[argument].ends_with("ffffffff"); };
+  switch (number_in<int>(words[0]).value_or(-1)) {
+    case SYS_wait4:
+    case SYS_waitid:
+    case SYS_read:
+    case SYS_readv:
+    case SYS_splice:
+    case SYS_pause:
+    case SYS_rt_sigsuspend: return true;
+    case SYS_poll: return is_minus_one(3);
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait: return is_minus_one(4);
+    case SYS_ppoll: return is_null(3);
+    case SYS_futex: return is_null(4);
+    case SYS_select:
+    case SYS_pselect6: return is_null(5);
+    default: return false;
+  }
+}
+
 }  // namespace
 
 std::optional<ProcStat> read_stat(Pid pid) {
@@ -113,12 +138,9 @@ std::uint64_t output_offsets(Pid pid) {
 bool holds_posix_timer(Pid pid) { return !contents_of(pid, "timers").empty(); }
 
 bool only_waits(Pid pid) {
-  constexpr std::array waits{SYS_wait4,  SYS_waitid, SYS_read,         SYS_readv,
-                             SYS_splice, SYS_pause,  SYS_rt_sigsuspend};
-  return std::ranges::all_of(list_folder(path_of(pid, "task")), [&](const std::string& thread) {
-    const std::string text = contents_of(pid, fmt::format("task/{}/syscall", thread));
-    const auto call = number_in<int>(std::string_view(text).substr(0, text.find(' ')));
-    return call && std::ranges::count(waits, *call) > 0;
+  const std::vector<std::string> threads = list_folder(path_of(pid, "task"));
+  return !threads.empty() && std::ranges::all_of(threads, [&](const std::string& thread) {
+    return is_endless_wait(contents_of(pid, fmt::format("task/{}/syscall", thread)));
   });
 }
 

@@ -1,3 +1,8 @@
+# GCC warns that ThreadSanitizer ignores Asio's fences.
+if(HANGSIGHT_SANITIZE STREQUAL thread)
+  add_compile_options(-Wno-tsan)
+endif()
+
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 hangsight_library(loop SOURCES loop.cpp lane.cpp join.cpp frame.cpp USES hangsight_core)
 target_include_directories(hangsight_loop SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})

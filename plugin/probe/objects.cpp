@@ -31,6 +31,7 @@ Slot add_object(Word handle, const abi::Object& object, Slot parent) {
     return 0;
   }
   objects[slot] = {.holders = 1};
+  ++repeat_era;  // its handle may be that of one whose end went unseen
   if (parent != 0 && objects[parent].depth < longest_lineage) {
     objects[slot].parent = parent;
     objects[slot].depth = objects[parent].depth + 1;

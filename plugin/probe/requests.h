@@ -23,6 +23,16 @@ inline void require_status(Slot request) {
   notes.needs_status = true;
 }
 
+// A receive at home that has this handle too has ended unseen, or inside a wait that has yet to return. It
+// will be taken for the new request, and a message counted on the wrong channel.
+inline void doubt_if_shadowed(Word handle, Slot object) {
+  const abi::Request& at_home = page->requests.rows[home_of(handle)];
+  const RequestNotes& notes = tables->requests[home_of(handle)];
+  if (at_home.handle != handle || at_home.state != abi::RequestState::active || notes.inbound == 0) return;
+  note_miscount(notes.object);
+  note_miscount(object);
+}
+
 // Files the last call under the request that it returned. 0 if there is no room.
 inline Slot add_request(const Call& call, Slot object, abi::RequestState state) {
   const Word handle = handle_at(call.word(Role::request));
@@ -31,6 +41,7 @@ inline Slot add_request(const Call& call, Slot object, abi::RequestState state) 
     page->header.unseen_requests = 1;
     return 0;
   }
+  doubt_if_shadowed(handle, object);
   // Partitioned messages match only one another.
   const bool counted = call.spec.shape != abi::Shape::partitioned;
   tables->requests[slot] = {.object = object,

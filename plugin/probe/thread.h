@@ -88,6 +88,7 @@ inline void note_completion() {
 // The same, for a thread that has a row of the page.
 inline void note_completion(abi::Thread& thread) {
   thread.head.polls = 0;
+  keep_order();
   ++thread.head.returned;
   ++thread.head.progress;
 }

@@ -89,14 +89,18 @@ TEST_F(Sampled, ClocksStandStillWhileItIsStopped) {
   EXPECT_EQ(vitals.mpi_quiet(), 2s);
 }
 
-TEST_F(Sampled, BytesWrittenAreOutputOnlyOutsideMpi) {
+TEST_F(Sampled, BytesWrittenAreOutputUnlessTheyLookLikeMpisTraffic) {
   page = PagePulse{};
   sample();
   ++io.written;
   EXPECT_TRUE(sample());
   ++page->progress;
   ++io.written;
+  ++io.read;
   EXPECT_FALSE(sample());
+  ++page->progress;
+  ++io.written;
+  EXPECT_TRUE(sample());
   ++page->progress;
   ++io.stored;
   EXPECT_TRUE(sample());
@@ -239,6 +243,22 @@ TEST_F(Script, ANewStepIsNotAgedByTheTimeThatItsNodeWasIdle) {
   const JobPulse job = pulse_of(census, wall_now());
   EXPECT_LE(job.worlds.at(0).quiet.value(), 1s);
   EXPECT_LE(job.unwritten, 1s);
+}
+
+TEST_F(Script, SilenceStandsStillWhileEveryRankIsStopped) {
+  start("exec sleep 600");
+  const Pid rank = spawn({"sleep", "600"}, {}, std::nullopt).value();
+  kill(rank, SIGSTOP);
+  waitpid(rank, nullptr, WUNTRACED);
+  census.update_step("step",
+                     {.id = "7.0", .size = 1, .tasks = {{.process = {rank, read_stat(rank)->start_ticks}}}});
+  for (int i = 0; i < 9; ++i) census.sample(1s, true);
+  EXPECT_EQ(census.unwritten(), 0s);
+}
+
+TEST_F(Script, APollWithNoTimeoutIsNoWork) {
+  start("exec /usr/bin/python3 -c 'import select; select.poll().poll()'");
+  EXPECT_TRUE(comes_to([](const JobPulse& job) { return !job.script_busy; }));
 }
 
 TEST_F(Script, TimeoutIsAWayOut) {

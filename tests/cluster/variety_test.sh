@@ -18,6 +18,12 @@ configure() {
   await "the server to reload" prints $((before + 1)) grep -c 'settings' "$CLUSTER_DIR/log/server.log"
 }
 
+case_a_timer_that_is_not_above_the_ranks_is_no_way_out() {
+  local job
+  job=$(submit -n2 <<<'timeout 1h sleep 1h & srun --mpi=pmix halo_deadlock')
+  await_incident "$job" '[.kind, .action]' '[["deadlock","cancel-step"]]'
+}
+
 case_a_hung_step_beside_other_work_is_ended_alone() {
   local job
   job=$(submit -n2 <<<"sleep 600 & srun --mpi=pmix $ring; echo went on; kill \$!")

@@ -103,6 +103,15 @@ TEST(Crash, OfAnotherThreadIsNotInsideTheCall) {
   EXPECT_NE(lacks(job, {"inside MPI_Barrier"}), "");
 }
 
+TEST(Crash, IsNotALoneTaskWhoseStepWasCancelled) {
+  Sketch job(1);
+  job[0].mpi.reset();
+  job.dies({0}, 0s, SIGKILL);
+  EXPECT_EQ(gist(job), "none");
+  job[0].death->out_of_memory = true;
+  EXPECT_EQ(gist(job), "crash 0 confirmed");
+}
+
 TEST(Crash, AdvisesByTheSignal) {
   Sketch job = at_work();
   job.mpi(2).fatal_signal = {.number = SIGFPE, .address = 0x1234};
@@ -147,7 +156,7 @@ TEST(Crash, SurvivorsAreOfferedForEndingOnlyOnceAllHaveWaited) {
 TEST(Crash, OfATaskWithoutMpiNeedsItsStatus) {
   Sketch job(1);
   job[0].mpi.reset();
-  for (const int signal : {SIGSEGV, SIGKILL}) {
+  for (const int signal : {SIGSEGV, SIGSEGV}) {
     job.dies({0}, 0s, signal);
     EXPECT_EQ(gist(job), "crash 0 confirmed");
   }
@@ -169,6 +178,17 @@ TEST(MpiError, BlamesTheCallThatFailedUnlessTheRankSurvivedIt) {
   EXPECT_EQ(lacks(job, {"invalid communicator", "sum_density", "0x75bcd15"}), "");
   job.mpi(2).error->survived = true;
   EXPECT_EQ(gist(job), "none");
+}
+
+TEST(MpiError, IsNotHiddenByACrashLaterInTheSameCall) {
+  Sketch job(2);
+  job.in({1}, send(9, 0));
+  job.mpi(1).error = {.operation = send(9, 0), .error_class = "MPI_ERR_RANK"};
+  job.dies({1}, 0ms, SIGSEGV);
+  job.dies({0}, 1ms, SIGKILL);
+  EXPECT_EQ(gist(job), "mpi-error 1 confirmed");
+  job.mpi(1).calls.clear();
+  EXPECT_EQ(gist(job), "crash 1 confirmed");
 }
 
 TEST(MpiError, InAWaitNamesTheRequestAndItsPeer) {

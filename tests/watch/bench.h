@@ -30,6 +30,7 @@ struct Bench {
   std::int32_t probed = 1;
   bool writes = true;
   bool script_busy = false;
+  std::vector<WorldPulse> other_worlds;  // on n1
   bool ended = false;
   bool troubled = false;
   std::uint64_t progress = 0;
@@ -81,6 +82,7 @@ struct Bench {
     if (!releases.empty()) return beat_of_node;
     beat_of_node.jobs = {
         {.key = {7, 0, 1000}, .unwritten = unwritten, .script_busy = script_busy, .worlds = {world}}};
+    if (node == "n1") std::ranges::copy(other_worlds, std::back_inserter(beat_of_node.jobs[0].worlds));
     return beat_of_node;
   }
 

@@ -222,6 +222,30 @@ TEST_F(Detector, WithNoSurvivorsALostNodeIsRecordedOnceItIsDown) {
   EXPECT_TRUE(watch.jobs.empty());
 }
 
+WorldPulse script_world() {
+  return {.id = "7.batch", .label = "7", .script = true, .size = 1, .ranks = {0}, .live = {0}};
+}
+
+TEST_F(Detector, AScriptThatIsLostWithItsStepIsNoSecondIncident) {
+  other_worlds = {script_world()};
+  pass(1min);
+  reporting.clear();
+  health = NodeHealth::down;
+  job.state = JobState::node_failed;
+  pass(10min);
+  EXPECT_EQ(only().world, "7.0");
+}
+
+TEST_F(Detector, AWayOutThatEndedBeforeAStepBeganDoesNotExplainItsDeath) {
+  feed(event::Heard{
+      {"n1", beat, {{.key = {7, 0, 1000}, .ways_out = {"timeout"}, .worlds = {script_world()}}}}});
+  pass(1min);
+  ended = troubled = true;
+  job.state = JobState::ended;
+  pass(1min);
+  EXPECT_TRUE(looks.at(0).frame.ways_out.empty());
+}
+
 TEST_F(Detector, AFailureIsRecordedAndNotActedOn) {
   pass(1min);
   ended = troubled = true;

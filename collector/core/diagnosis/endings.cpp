@@ -53,6 +53,9 @@ std::optional<int> fatal_signal_number(const RankState& rank) {
 const MpiError* fatal_error(const RankState& rank) {
   const auto& mpi = rank.mpi();
   if (!mpi || !mpi->error || mpi->error->survived || mpi->phase == Phase::finalized) return nullptr;
+  // MPICH 5 asks the launcher to abort, runs on with the bad argument, and may crash before it is killed.
+  const auto is_that_call = [&](const ThreadCall& call) { return call.operation == mpi->error->operation; };
+  if (!mpi->fatal_signal && std::ranges::any_of(rank.calls, is_that_call)) return &*mpi->error;
   // MPI ends a rank by abort(), exit() or the launcher. Any other signal is news of its own.
   const int signal = fatal_signal_number(rank).value_or(SIGABRT);
   return signal == SIGABRT || is_clean_up_signal(signal) ? &*mpi->error : nullptr;

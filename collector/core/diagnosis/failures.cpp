@@ -199,7 +199,8 @@ Ruling blame_for_kill(const Scene& scene, const Indices& struck, const Indices& 
   const bool for_memory = !out_of_memory(scene.world, struck).empty();
   const Indices first = first_killed(scene, struck, cut_off);
   // With no rank that stands out, this is what cancelling the step or killing its launcher looks like.
-  const bool as_one = first.empty() && all_died_together(scene.world);
+  const bool lone_task = scene.world.size() == 1 && !scene.world[0].mpi();
+  const bool as_one = (first.empty() || lone_task) && all_died_together(scene.world);
   if (for_memory || !(as_one || was_ended_as_a_whole(scene, gently))) return blame(scene, first);
   return all_died_together(scene.world) ? Ruling(ended_from_outside()) : std::nullopt;
 }

@@ -42,8 +42,11 @@ bool calls_for_action(const Scene& scene, const Verdict& verdict) {
 
 bool is_recorded(const Scene& scene, const Verdict& verdict) {
   return std::ranges::any_of(verdict.earlier, [&](const Incident& before) {
-    return scene.ref.job.is_run_of(before.job) && before.world == scene.ref.world &&
-           before.state == IncidentState::closed && before.trigger != Trigger::manual;
+    if (!scene.ref.job.is_run_of(before.job) || before.trigger == Trigger::manual) return false;
+    if (before.world == scene.ref.world) return before.state == IncidentState::closed;
+    // The script is lost with its node, which one of its steps has told of already.
+    return scene.view.lead->script && verdict.finding.kind == Kind::node_lost &&
+           before.finding.kind == Kind::node_lost;
   });
 }
 
@@ -52,7 +55,10 @@ bool others_work(const Scene& scene) {
   const auto busy = [](const auto& part) { return part.second.script_busy; };
   const auto other_step = [&](const auto& entry) {
     const auto live = [](const auto& part) { return !part.second.ended && !part.second.script; };
-    return entry.first != scene.ref.world && std::ranges::any_of(entry.second.parts, live);
+    const WorldState& other = entry.second;
+    const bool hung =
+        other.unconfirmed || (has_open_incident(other) && other.incident->intended != Action::none);
+    return entry.first != scene.ref.world && !hung && std::ranges::any_of(other.parts, live);
   };
   return std::ranges::any_of(scene.job.parts, busy) || std::ranges::any_of(scene.job.worlds, other_step);
 }

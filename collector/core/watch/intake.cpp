@@ -23,12 +23,14 @@ void end_all_parts(JobWatchState& job, const std::string& node) {
 
 void take_job_pulse(Watch& watch, const std::string& node, JobPulse pulse) {
   JobWatchState& job = watch.jobs[pulse.key];
-  if (!pulse.ways_out.empty()) job.ways_out = pulse.ways_out;
   for (WorldPulse& part : std::exchange(pulse.worlds, {})) {
     if (job.label.empty() || part.script) job.label = part.label;
     job.had_steps |= !part.script;
     WorldState& world = job.worlds[part.id];
     world.parts[node] = std::move(part);
+  }
+  for (auto& [id, world] : job.worlds) {
+    if (!world.ended_since && !pulse.ways_out.empty()) world.ways_out = pulse.ways_out;
   }
   job.parts[node] = std::move(pulse);
 }

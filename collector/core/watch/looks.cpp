@@ -70,7 +70,7 @@ std::optional<Purpose> look_at_stall(Scene& scene) {
 
 std::vector<std::string> ways_out(const Scene& scene) {
   // Whatever ended the world has gone with it.
-  if (scene.view.ended) return scene.job.ways_out;
+  if (scene.view.ended) return scene.world.ways_out;
   std::set<std::string> all;
   for (const auto& [node, part] : scene.job.parts) all.insert(part.ways_out.begin(), part.ways_out.end());
   return {all.begin(), all.end()};

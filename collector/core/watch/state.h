@@ -31,6 +31,7 @@ enum class Busy { no, looking, saving, acting };
 
 struct WorldState {
   std::map<std::string, WorldPulse> parts;  // by node
+  std::vector<std::string> ways_out;        // the job's, as last seen while this world lived
   Busy busy = Busy::no;
 
   Purpose purpose = Purpose::stall;  // of the latest look
@@ -66,7 +67,6 @@ struct JobWatchState {
   std::string label;
   std::map<std::string, JobPulse> parts;  // by node, without their worlds
   std::map<std::string, WorldState> worlds;
-  std::vector<std::string> ways_out;  // the last that were seen
   std::optional<Job> facts;
   std::optional<Instant> facts_asked;
   bool reading = false;
