@@ -156,7 +156,7 @@ TEST(Crash, SurvivorsAreOfferedForEndingOnlyOnceAllHaveWaited) {
 TEST(Crash, OfATaskWithoutMpiNeedsItsStatus) {
   Sketch job(1);
   job[0].mpi.reset();
-  for (const int signal : {SIGSEGV, SIGSEGV}) {
+  for (const int signal : {SIGSEGV, SIGABRT}) {
     job.dies({0}, 0s, signal);
     EXPECT_EQ(gist(job), "crash 0 confirmed");
   }
