@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <future>
 
 #include "codec/codec.h"
 #include "config/config.h"
@@ -64,15 +65,11 @@ class Swarm {
     });
   }
 
+  // A few at a time: real agents have a processor and a munged each, and these would miss their deadlines.
   void connect() {
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-      nodes_[node] = {};
-      nodes_[node].dialling = dial(
-          loop_, address_,
-          {.opened = [=, this](const LinkPtr& link) { nodes_[node].link = link, send_heartbeat(node); },
-           .received = [=](const LinkPtr& link, const Message& message) { testify(node, link, message); },
-           .closed = [](const LinkPtr&, const std::string&) {}});
-    }
+    constexpr std::size_t at_once = 100;
+    for (Node& node : nodes_) node = {};
+    for (dialled_ = 0; dialled_ < at_once;) dial_next();
   }
 
   void stall() { stalled_ = true; }
@@ -82,11 +79,18 @@ class Swarm {
   Duration until(const std::function<bool(const ServerStatus&)>& done) {
     const Instant start = monotonic_now();
     for (bool holds = false; !holds;) {
-      const Subscription pause = loop_.after(1s, [this] { loop_.stop(); });
-      loop_.run();
-      const Instant asked = monotonic_now();
-      const auto reply = exchange(address_, {topic::status, ""}, 1min);
-      slowest_ = std::max(slowest_, monotonic_now() - asked);
+      // On a thread of its own, or the agents' handshakes would stand still meanwhile.
+      auto answer = std::async(std::launch::async, [this] {
+        const Instant asked = monotonic_now();
+        auto message = exchange(address_, {topic::status, ""}, 1min);
+        slowest_ = std::max(slowest_, monotonic_now() - asked);
+        return message;
+      });
+      do {
+        const Subscription pause = loop_.after(1s, [this] { loop_.stop(); });
+        loop_.run();
+      } while (answer.wait_for(0s) != std::future_status::ready);
+      const auto reply = answer.get();
       holds = reply && done(decode<ServerStatus>(reply->body).value());
     }
     return monotonic_now() - start;
@@ -99,6 +103,21 @@ class Swarm {
   };
 
   static std::string name(std::size_t node) { return fmt::format("n{}", node); }
+
+  void dial_next() {
+    if (dialled_ == nodes_.size()) return;
+    const std::size_t node = dialled_++;
+    const auto opened = [=, this](const LinkPtr& link) {
+      nodes_[node].link = link;
+      send_heartbeat(node);
+      dial_next();
+    };
+    nodes_[node].dialling =
+        dial(loop_, address_,
+             {.opened = opened,
+              .received = [=](const LinkPtr& link, const Message& message) { testify(node, link, message); },
+              .closed = [](const LinkPtr&, const std::string&) {}});
+  }
 
   static void testify(std::size_t node, const LinkPtr& link, const Message& message) {
     if (message.topic != topic::summons) return;
@@ -133,6 +152,7 @@ class Swarm {
   ServerAddress address_;
   std::vector<Node> nodes_;
   Subscription ticker_;
+  std::size_t dialled_ = 0;
   std::size_t turn_ = 0;
   bool stalled_ = false;
   Duration slowest_{};
@@ -182,7 +202,9 @@ int main(int argc, char** argv) {
   const auto settings =
       agents >= stalling_jobs ? load_settings("") : failure("usage: swarm_benchmark AGENTS, at least 500");
   if (!settings) return fmt::print(stderr, "{}\n", settings.error()), 2;
-  const rlimit descriptors{agents + 1000, agents + 1000};
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur = descriptors.rlim_max;
   setrlimit(RLIMIT_NOFILE, &descriptors);
   const Pid server = fork();
   if (server == 0) return serve(*settings);
