@@ -10,7 +10,7 @@ source "$repository/tests/mpi_settings.sh"
 shown_commands() {
   {
     grep -hE '^ *(hangsight|sbatch|srun) ' "${pages[@]}"
-    grep -ohE '`hangsight [a-z][^`]*`' "${pages[@]}" | tr -d '`' | grep -vE '\b[A-Z]{2,}\b|^hangsight (run|pause|backup)$'
+    grep -ohE '`hangsight [a-z][^`]*`' "${pages[@]}" | tr -d '`' | grep -vE '\b[A-Z]{2,}\b|^hangsight (run|pause$|backup$)'
   } | sed -E 's/^ +//; s/ +#.*//; s/\\\|/|/' | sort -u
 }
 
